@@ -1,0 +1,1 @@
+"""Compile tabletop house rules into Python resolvers, printable sheets and exact odds."""

@@ -1,0 +1,105 @@
+"""Places in an author's files, and findings about them, as plain data."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+
+class Source:
+    """The text of one file, with `\\n` line ends. A file is loaded once, so sources compare by identity."""
+
+    __slots__ = ("name", "text")
+
+    def __init__(self, name: str, text: str) -> None:
+        self.name = name  # As shown to the user: a path with forward slashes, relative where possible.
+        self.text = text
+
+    def line(self, number: int) -> str:
+        """The text of a line, counted from 1; empty past the end."""
+        lines = self.text.split("\n", number)
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r})"
+
+
+class Span(NamedTuple):
+    """A stretch of a source. Lines and columns count from 1, and the end column is one past the last character."""
+
+    source: Source
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+    def to(self, other: "Span") -> "Span":
+        """From the start of this span to the end of another."""
+        return Span(self.source, self.line, self.column, other.end_line, other.end_column)
+
+    @property
+    def text(self) -> str:
+        """What the author wrote here, on one line."""
+        lines = self.source.text.split("\n", self.end_line)[self.line - 1 : self.end_line] or [""]
+        lines[-1] = lines[-1][: self.end_column - 1]
+        lines[0] = lines[0][self.column - 1 :]
+        return " ".join(line.strip() for line in lines)
+
+
+NOWHERE = Span(Source("", ""), 1, 1, 1, 1)
+
+
+class Note(NamedTuple):
+    """A second place that a finding concerns."""
+
+    span: Span
+    text: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One finding: a stable code such as `unknown-name`, a plain sentence on the cause, and a fix."""
+
+    code: str
+    span: Span
+    message: str
+    fix: str
+    notes: tuple[Note, ...] = ()
+    severity: Literal["error", "warning"] = "error"
+
+
+class RulebookError(Exception):
+    """The work cannot go on because of mistakes in a rulebook or an expression."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic]) -> None:
+        self.diagnostics = tuple(diagnostics)
+        super().__init__(self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(
+            f"{found.span.source.name}:{found.span.line}:{found.span.column}: {found.message} {found.fix}"
+            for found in self.diagnostics
+        )
+
+
+class Report:
+    """Collects the findings of one run, each once."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[str, Span, str], Diagnostic] = {}
+        self.errors = 0  # Goes up on every error, repeats too: compare it before and after a check to see if it failed.
+
+    def add(self, *diagnostics: Diagnostic) -> None:
+        for found in diagnostics:
+            self.errors += found.severity == "error"
+            self._found.setdefault((found.code, found.span, found.message), found)
+
+    def error(self, code: str, span: Span, message: str, fix: str, *notes: Note) -> None:
+        self.add(Diagnostic(code, span, message, fix, notes))
+
+    def warning(self, code: str, span: Span, message: str, fix: str, *notes: Note) -> None:
+        self.add(Diagnostic(code, span, message, fix, notes, "warning"))
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Every finding, in reading order."""
+        return sorted(self._found.values(), key=lambda found: (found.span.source.name, *found.span[1:3]))

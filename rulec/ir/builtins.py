@@ -1,0 +1,50 @@
+"""The built-in functions that a Builtin node can name."""
+
+from typing import NamedTuple
+
+
+class BuiltinFunction(NamedTuple):
+    """`wording` is how a sheet says it, with the arguments in braces by parameter name."""
+
+    parameters: tuple[str, ...]
+    wording: str
+    can_fail: bool = False
+    sees_fight: bool = False
+
+
+BUILTINS = {
+    # `min` and `max` take one list, or several values.
+    "min": BuiltinFunction(("values",), "the lowest of {values}", can_fail=True),
+    "max": BuiltinFunction(("values",), "the highest of {values}", can_fail=True),
+    "abs": BuiltinFunction(("x",), "{x}, ignoring its sign"),
+    "clamp": BuiltinFunction(("x", "low", "high"), "{x}, kept between {low} and {high}", can_fail=True),
+    "round_down": BuiltinFunction(("x",), "{x}, rounded down"),
+    "round_up": BuiltinFunction(("x",), "{x}, rounded up"),
+    "round": BuiltinFunction(("x",), "{x}, rounded"),
+    "truncate": BuiltinFunction(("x",), "{x}, dropping fractions"),
+    "sum": BuiltinFunction(("list",), "the total of {list}"),
+    "count": BuiltinFunction(("list",), "how many of {list} hold"),
+    "length": BuiltinFunction(("list",), "the number of {list}"),
+    "any": BuiltinFunction(("list",), "any of {list} holds"),
+    "all": BuiltinFunction(("list",), "all of {list} hold"),
+    "sorted": BuiltinFunction(("list",), "{list}, from low to high"),
+    "distinct": BuiltinFunction(("list",), "{list}, without repeats"),
+    # The first gives its items from the highest down, the second from the lowest up; a short list gives all it has.
+    "highest": BuiltinFunction(("list", "n"), "the highest {n} of {list}", can_fail=True),
+    "lowest": BuiltinFunction(("list", "n"), "the lowest {n} of {list}", can_fail=True),
+    "step": BuiltinFunction(("member", "n"), "{member}, moved up by {n}"),
+    "rank": BuiltinFunction(("member",), "the rank of {member}"),
+    "dice": BuiltinFunction(("count", "sides"), "{count} dice with sides {sides}", can_fail=True),
+    "unlock_level": BuiltinFunction(("result", "member"), "the level at which {result} grants {member}"),
+    "allies": BuiltinFunction(("fighter",), "the allies of {fighter}", sees_fight=True),
+    "foes": BuiltinFunction(("fighter",), "the foes of {fighter}", sees_fight=True),
+    "moments_left": BuiltinFunction(("fighter",), "the moments left to {fighter}", sees_fight=True),
+    "now": BuiltinFunction((), "the current round or time", sees_fight=True),
+    # Only lowering uses these; the space keeps them from authors.
+    "a tuple": BuiltinFunction(("values",), ""),
+    "with entry": BuiltinFunction(("per", "keys", "value"), ""),
+    "with item": BuiltinFunction(("list", "position", "value"), "", can_fail=True),
+    "in place of": BuiltinFunction(("old", "new"), ""),
+    "with delay": BuiltinFunction(("delays", "fighter", "time"), "", can_fail=True),
+    "no row": BuiltinFunction(("keys",), "", can_fail=True),
+}

@@ -1,0 +1,223 @@
+"""What a rulebook declares, with its layers flattened."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from rulec.ir.expressions import Argument, Expr, Loop, MakeRecord, Node
+from rulec.ir.statements import Statement
+from rulec.ir.tables import Column, Key, Row
+from rulec.ir.types import RecordType, Type
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Declaration(Node):
+    """Its span is its name where it was declared or last replaced; an amended part has the span of its amendment."""
+
+    name: str
+    label: str
+    prose: str = ""
+    change: Literal["replaced", "amended"] | None = None  # What the house layers did to an inherited declaration.
+
+    @property
+    def is_plumbing(self) -> bool:
+        """Whether it is left off the sheets. So is an old declaration kept for `original(…)`, which gets such a name."""
+        return self.name.startswith("_")
+
+
+@dataclass(frozen=True, repr=False)
+class Member(Node):
+    name: str
+    label: str
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Choice(Declaration):
+    members: tuple[Member, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Parameter(Node):
+    """A parameter, or a field of a record. A default throws no dice and uses no other parameter."""
+
+    name: str
+    label: str
+    type: Type
+    default: Expr | None = None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Record(Declaration):
+    """A declared record, or the result of the function named in `result_of`, whose name has a space in it.
+
+    A field whose name has a space in it carries something for the runtime, and no author or program sees it.
+    """
+
+    fields: tuple[Parameter, ...]
+    result_of: str | None = None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Constant(Declaration):
+    type: Type
+    value: Expr
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Function(Declaration):
+    """Something that is called. `rolls` and `sees_fight` take in everything that it calls."""
+
+    parameters: tuple[Parameter, ...]
+    returns: Type
+    rolls: bool = False
+    sees_fight: bool = False
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Rule(Function):
+    """Step, Require and When lines, then a result. A rule that gives all its steps ends in a MakeRecord of them."""
+
+    body: tuple[Statement, ...]
+    result: Expr
+    gives_steps: bool = False
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Table(Function):
+    """The first row that matches wins, and in a grid the first column. Only text keys can fail to match.
+
+    Amendments are merged in, so rows overlap only under `first_match` or in a last `otherwise` row.
+    """
+
+    keys: tuple[Parameter, ...]  # The parameters that are looked up; in a grid the last is along the top.
+    key_headings: tuple[str, ...]  # One for each key column.
+    columns: tuple[Column, ...]
+    rows: tuple[Row, ...]
+    first_match: bool = False
+
+    @property
+    def is_grid(self) -> bool:
+        return self.columns[0].key is not None
+
+    def entries(self) -> Iterator[tuple[tuple[Key, ...], Expr]]:
+        """A key for each of `keys`, and the result, in the order in which they are tried."""
+        for row in self.rows:
+            cells = list(zip(self.columns, row.cells, strict=True))
+            if self.is_grid:
+                yield from (((*row.keys, column.key), cell.value) for column, cell in cells if column.key)
+            elif self.columns[0].field is None:
+                yield row.keys, row.cells[0].value
+            else:
+                fields = tuple(Argument(cell.span, column.field or "", cell.value) for column, cell in cells)
+                yield row.keys, MakeRecord(row.span, self.returns, fields)
+
+
+@dataclass(frozen=True, repr=False)
+class ModifierLine(Node):
+    label: str
+    condition: Expr | None
+    value: Expr
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Modifiers(Function):
+    lines: tuple[ModifierLine, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class Grant(Node):
+    """What is gained at level `first`, and again every `every` levels up to `last` (None: with no end)."""
+
+    first: int
+    last: int | None
+    every: int
+    members: tuple[str, ...] = ()
+    counts: tuple[tuple[str, int], ...] = ()
+    picks: int = 0
+    options: tuple[str, ...] = ()  # Empty with `picks`: any member that the track does not grant outright.
+
+
+@dataclass(frozen=True, repr=False)
+class Track(Node):
+    """The grants for one member of the track parameter's choice; None if the schedule has no such parameter."""
+
+    member: str | None
+    grants: tuple[Grant, ...]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Schedule(Function):
+    """Its last parameter is the level, and a parameter before that selects the track."""
+
+    choice: str | None
+    counters: tuple[str, ...]
+    tracks: tuple[Track, ...]
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Action(Function):
+    """The lines up to the last Time run when it starts, and the rest when it lands."""
+
+    body: tuple[Statement, ...]
+    changes: tuple[str, ...]  # The record parameters that its effects can change.
+    delays: bool = False  # Whether it, or an action that it does, can delay anyone.
+    me: str | None = None  # The parameter for the fighter who acts, if a fight can use it.
+    foe: str | None = None
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Combat(Declaration):
+    """`lines` holds a Rule for each line that is worked out, named as the line is, over `me` (and `foe`) or `side`.
+
+    `initiative` always gives a list; `tactic` gives a Plan, and `round_start` and `round_end` a Plan or none.
+    """
+
+    fighter: RecordType
+    lines: tuple[Rule, ...]
+    order: Literal["highest_first", "lowest_first", "in_passes"] = "highest_first"
+    ties: Literal["together", "at_random", "in_order"] = "together"
+    limit: Expr | None = None
+
+    def line(self, name: str) -> Rule | None:
+        return next((line for line in self.lines if line.name == name), None)
+
+    @property
+    def has_rounds(self) -> bool:
+        return self.line("initiative") is not None
+
+
+@dataclass(frozen=True, repr=False)
+class Example(Node):
+    """Step and Check lines, run on scripted dice."""
+
+    title: str
+    rolling: tuple[int | tuple[int, ...], ...]
+    body: tuple[Statement, ...]
+    prose: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Chart(Node):
+    title: str
+    loops: tuple[Loop, ...]
+    value: Expr
+    prose: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Prose(Node):
+    """Prose that stands alone."""
+
+    text: str
+
+
+@dataclass(frozen=True, repr=False)
+class Removal(Node):
+    """An inherited declaration or chart that a layer dropped."""
+
+    kind: str
+    name: str
+    label: str
+    prose: str = ""

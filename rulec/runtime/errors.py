@@ -1,0 +1,52 @@
+"""The one error that a resolver raises."""
+
+import sys
+from types import FrameType
+from typing import Any
+
+
+class RuleError(Exception):
+    """A bad argument, a failed `require`, a division by zero or a limit.
+
+    `reason` is the plain sentence, `rule` the rule that was running and `place` its rulebook line, as `file:line`.
+    """
+
+    def __init__(self, reason: str, rule: str = "", place: str = "") -> None:
+        super().__init__(reason)
+        running_rule, running_place = ("", "") if rule else _running_rule()
+        self.reason = reason
+        self.rule = rule or running_rule
+        self.place = place or running_place
+
+    def __str__(self) -> str:
+        where = ", ".join(part for part in (self.rule, self.place) if part)
+        return f"{self.reason} ({where})" if where else self.reason
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.reason, self.rule, self.place)
+
+
+class RequirementError(RuleError):
+    """A failed `require` or `spend`. In a fight it wastes the action; any other error ends the fight."""
+
+
+class LimitError(RuleError):
+    """More work, or a bigger value, than the limits allow."""
+
+
+class ScriptError(RuleError):
+    """Scripted dice that do not fit what the rules throw."""
+
+
+def _running_rule() -> tuple[str, str]:
+    """The name and place of the innermost function on the stack that `@rule` marked.
+
+    Looking only when something has gone wrong keeps this bookkeeping out of the generated code and off its fast path.
+    """
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None:
+        origin: tuple[str, str] | None = getattr(frame.f_globals.get(frame.f_code.co_name), "__rulebook__", None)
+        if origin is not None:
+            return origin
+        frame = frame.f_back
+    return "", ""

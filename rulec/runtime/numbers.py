@@ -1,0 +1,156 @@
+"""Exact numbers and percents, and the arithmetic on them that Python does not do the rulebook's way."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias, TypeVar, overload
+
+from .errors import RuleError
+from .limits import LIMITS, over_limit
+
+Number: TypeAlias = int | Fraction
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Percent:
+    """An exact percentage: `Percent(15)` is 15%."""
+
+    points: Number
+
+    def __post_init__(self) -> None:
+        if type(self.points) not in (int, Fraction):
+            raise RuleError(f"A percent is made from an int or a Fraction, not {self.points!r}.")
+        sized(self.points)
+
+    @property
+    def fraction(self) -> Fraction:
+        """The share of one: 3/20 for 15%."""
+        return Fraction(self.points, 100)
+
+    def __add__(self, other: Percent) -> Percent:
+        return Percent(self.points + other.points) if type(other) is Percent else NotImplemented
+
+    def __sub__(self, other: Percent) -> Percent:
+        return Percent(self.points - other.points) if type(other) is Percent else NotImplemented
+
+    def __mul__(self, scale: Number) -> Percent:
+        return Percent(self.points * scale) if isinstance(scale, int | Fraction) else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Percent:
+        return Percent(-self.points)
+
+    def __abs__(self) -> Percent:
+        return Percent(abs(self.points))
+
+    def __str__(self) -> str:
+        return f"{number_text(self.points)}%"
+
+    def __repr__(self) -> str:
+        return f"Percent({self.points!r})"
+
+
+N = TypeVar("N", bound=Number)
+
+
+def number_text(number: Number) -> str:
+    """A number exactly as a person would write it: `3`, `4.25` or `1/3`."""
+    if number.denominator == 1:
+        return str(number.numerator)
+    if 10**6 % number.denominator:
+        return f"{number.numerator}/{number.denominator}"
+    whole, millionths = divmod(abs(number.numerator) * 10**6 // number.denominator, 10**6)
+    return f"{'-' if number < 0 else ''}{whole}.{millionths:06}".rstrip("0")
+
+
+def bits(number: Number) -> int:
+    """The size of a number, as the limit counts it."""
+    return max(number.numerator.bit_length(), number.denominator.bit_length())
+
+
+def sized(number: N) -> N:
+    """The number, if it is within the limit."""
+    if (number.bit_length() if type(number) is int else bits(number)) > LIMITS.number_bits:
+        raise over_limit("number_bits", "A number has grown too big.")
+    return number
+
+
+@overload
+def divide(top: Number, bottom: Number, place: str = "") -> Fraction: ...
+@overload
+def divide(top: Percent, bottom: Percent, place: str = "") -> Fraction: ...
+@overload
+def divide(top: Percent, bottom: Number, place: str = "") -> Percent: ...
+def divide(top: Any, bottom: Any, place: str = "") -> Any:
+    """Exact division."""
+    if not (bottom.points if type(bottom) is Percent else bottom):
+        raise RuleError(f"Cannot divide {top} by zero.", place=place)
+    if type(top) is not Percent:
+        return sized(Fraction(top, bottom))
+    return divide(top.points, bottom.points) if type(bottom) is Percent else Percent(divide(top.points, bottom))
+
+
+@overload
+def modulo(top: int, bottom: int, place: str = "") -> int: ...
+@overload
+def modulo(top: Number, bottom: Number, place: str = "") -> Number: ...
+def modulo(top: Number, bottom: Number, place: str = "") -> Number:
+    """The remainder, with the sign of the divisor."""
+    if not bottom:
+        raise RuleError(f"Cannot work out {top} mod 0: that would divide by zero.", place=place)
+    return sized(top % bottom)
+
+
+def power(base: Number, exponent: int, place: str = "") -> Number:
+    """An exact power, refused before it is worked out if it would be too big."""
+    if (bits(base) - 1) * abs(exponent) > LIMITS.number_bits:
+        raise over_limit("number_bits", "A power is too big to work out.")
+    return sized(base**exponent) if exponent >= 0 else divide(1, base**-exponent, place)
+
+
+def whole_power(base: int, exponent: int, place: str = "") -> int:
+    """A power that must come out as a whole number."""
+    if exponent < 0:
+        raise RuleError(f"{base} ^ {exponent} is not a whole number. Write {base}.0 to allow fractions.", place=place)
+    return int(power(base, exponent))
+
+
+def product(first: Any, *rest: tuple[str, Any]) -> Any:
+    """A run of `*`, `/` and `mod` too long to nest as calls."""
+    for operator, operand in rest:
+        first = first * operand if operator == "*" else (divide if operator == "/" else modulo)(first, operand)
+        if isinstance(first, int | Fraction):
+            sized(first)
+    return first
+
+
+def round_half_away(number: Number) -> int:
+    """The nearest whole number, with halves away from zero."""
+    nearest = math.floor(abs(number) + Fraction(1, 2))
+    return -nearest if number < 0 else nearest
+
+
+def total(numbers: Iterable[Number]) -> Number:
+    """The sum of fractions, whose denominators can grow without any multiplication."""
+    result: Number = 0
+    for number in numbers:
+        result = sized(result + number)
+    return result
+
+
+def within(number: int, low: int | None, high: int | None, name: str, place: str = "") -> int:
+    """The number, if it lies in its declared range."""
+    if (low is not None and number < low) or (high is not None and number > high):
+        raise RuleError(f"{name} must be {range_text(low, high)}, but is {number}.", place=place)
+    return number
+
+
+def range_text(low: int | None, high: int | None) -> str:
+    """A range in words: `from 1 to 6`, `0 or more`."""
+    if high is None:
+        return f"{low} or more"
+    return f"{high} or less" if low is None else f"from {low} to {high}"

@@ -1,0 +1,23 @@
+"""How analysis asks for the files that `extends` and `from` name."""
+
+from typing import Protocol
+
+from rulec.diagnostics import Source
+
+
+class LoadError(Exception):
+    """A file that cannot be read; analysis reports it at the place that names the file."""
+
+    def __init__(self, code: str, message: str, fix: str) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.fix = fix
+
+
+class Loader(Protocol):
+    def load(self, origin: Source, path: str) -> Source:
+        """The file at a path relative to `origin`, as one object however it is reached.
+
+        Raises LoadError, or RulebookError for a fault inside the file.
+        """

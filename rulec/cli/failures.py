@@ -1,0 +1,81 @@
+"""Turns whatever stops a command into a message and an exit code."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from rulec.cli.output import echo, print_diagnostics
+from rulec.diagnostics import RulebookError
+from rulec.runtime.errors import RuleError
+
+FAILED = 1
+INTERNAL_ERROR = 3
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+_FIXES = {
+    errno.ENOSPC: "Free some space on the disk and try again.",
+    errno.EDQUOT: "Free some space on the disk and try again.",
+    errno.EROFS: "Choose a folder that you can write to.",
+    errno.EACCES: "Check that you may use it, and close any program that has it open.",
+    errno.EPERM: "Check that you may use it, and close any program that has it open.",
+}
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Let nothing but a usage error or an exit code out of a block."""
+    try:
+        yield
+    except (click.ClickException, click.exceptions.Exit):
+        raise
+    except (KeyboardInterrupt, click.Abort):
+        echo("Stopped.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    except Exception as error:
+        raise click.exceptions.Exit(_report(error)) from None
+
+
+def _report(error: Exception) -> int:
+    from rulec.project.loader import shown
+    from rulec.project.paths import PathError
+
+    match error:
+        case PathError():
+            echo(f"Error: {error}", err=True)
+            return click.UsageError.exit_code
+        case RulebookError():
+            print_diagnostics(error.diagnostics)
+        case RuleError():
+            echo(f"error: {error}", err=True)
+        case BrokenPipeError():
+            _discard_output()
+            return PIPE_CLOSED
+        case OSError():
+            where = f"{shown(Path(os.fsdecode(error.filename)))}: " if error.filename else ""
+            fix = _FIXES.get(error.errno or 0, "")
+            echo(f"error: {where}{error.strerror or error}. {fix}".rstrip(), err=True)
+            if not error.filename:
+                _discard_output()
+        case MemoryError():
+            echo("error: The computer ran out of memory. Ask for less, or lower a limit with --limit.", err=True)
+        case _:
+            from rulec.project.bugs import bug_report
+
+            echo(bug_report(error), err=True)
+            return INTERNAL_ERROR
+    return FAILED
+
+
+def _discard_output() -> None:
+    """Drop output that cannot be written, or Python would complain of it once more as it exits."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        with suppress(OSError, ValueError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,116 @@
+"""Writes to the terminal, a pipe or a console that lacks most characters, without letting text become commands."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from rulec.diagnostics import Diagnostic
+from rulec.project.findings import as_github, as_json, as_text, counted, distinct, safe
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+__all__ = ["console", "echo", "prepare_streams", "print_diagnostics", "print_findings", "print_json", "safe"]
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "error": {"fg": "red", "bold": True},
+    "warning": {"fg": "yellow", "bold": True},
+    "good": {"fg": "green"},
+    "fix": {"fg": "green", "bold": True},
+    "note": {"fg": "cyan"},
+    "place": {"bold": True},
+    "margin": {"dim": True},
+}
+_PLAIN = {
+    **dict.fromkeys("‐‑‒–—−─━", "-"),
+    **dict.fromkeys("‘’", "'"),
+    **dict.fromkeys("“”", '"'),
+    **dict.fromkeys("│├┃", "|"),
+    **dict.fromkeys("█▉▊▋▌▍▎▏", "#"),
+    **dict(zip("×÷⁄·•└≈", "x//**`~", strict=True)),
+    **{"≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "←": "<-", "±": "+/-", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"},
+}
+
+
+def prepare_streams() -> None:
+    """Make a character that the console cannot show come out as its plain twin, not as a crash."""
+    codecs.register_error("rulec-plain", _plain_twin)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="rulec-plain")
+
+
+def _plain_twin(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    char = error.object[error.start]
+    bare = unicodedata.normalize("NFKD", char).encode("ascii", "ignore").decode()
+    return _PLAIN.get(char) or bare or ascii(char)[1:-1], error.start + 1
+
+
+def _in_colour(err: bool) -> bool:
+    stream = sys.stderr if err else sys.stdout
+    if os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or stream is None:
+        return False
+    return bool(os.environ.get("FORCE_COLOR")) or stream.isatty()
+
+
+def _paint(text: str, role: str) -> str:
+    return click.style(text, **_STYLES[role])
+
+
+def _write(text: str, err: bool) -> None:
+    click.echo(text, file=sys.stderr if err else sys.stdout, color=_in_colour(err))
+
+
+def echo(text: str = "", *, err: bool = False, role: str | None = None) -> None:
+    """Print a line, made safe. A role (error, warning, good, note) colours it on a terminal."""
+    _write(_paint(safe(text), role) if role else safe(text), err)
+
+
+def console(*, err: bool = False) -> Console:
+    """A Rich console that reads no markup or emoji codes in text. Pass an author's text through `safe` first."""
+    from rich.console import Console
+
+    class PipeAware(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    colours: Any = "auto" if _in_colour(err) else None
+    return PipeAware(stderr=err, markup=False, emoji=False, highlight=False, color_system=colours)
+
+
+def print_json(data: object) -> None:
+    """Print data as JSON, in ASCII so that it survives any console."""
+    import json
+
+    _write(json.dumps(data), err=False)
+
+
+def print_diagnostics(found: Iterable[Diagnostic], *, err: bool = True) -> None:
+    """Print findings for a person, each once, with its source line."""
+    for finding in distinct(found):
+        _write(as_text(finding, _paint) + "\n", err)
+
+
+def print_findings(found: list[Diagnostic], format: str, summary: str) -> None:
+    """Print findings as a command's own output, then `summary` with a count of them."""
+    if format == "json":
+        print_json([as_json(finding) for finding in found])
+        return
+    if format == "github":
+        for finding in found:
+            echo(as_github(finding))
+    else:
+        print_diagnostics(found, err=False)
+    errors = sum(finding.severity == "error" for finding in found)
+    counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(found) - errors, "warning")) if count]
+    echo(f"{summary} ({', '.join(counts)})." if counts else f"{summary}.", role="error" if errors else "good")

@@ -1,0 +1,47 @@
+"""A rulebook that has compiled, ready to be asked questions."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rulec.diagnostics import Diagnostic, RulebookError, Source
+from rulec.project.loader import FileLoader
+
+if TYPE_CHECKING:
+    from rulec import ir
+    from rulec.analysis import Analysis
+    from rulec.evaluate.session import Session
+
+
+class Book:
+    """A checked rulebook: its IR, its code running in memory, its warnings and the files that it was read from."""
+
+    def __init__(self, analysis: Analysis, session: Session, files: frozenset[Path]) -> None:
+        self._analysis = analysis
+        self.session = session
+        self.ir = session.book
+        self.warnings: tuple[Diagnostic, ...] = tuple(analysis.diagnostics)
+        self.files = files
+
+    def expression(self, text: str, expected: ir.Type | None = None, *, throw: bool = False) -> ir.Expr:
+        """Check an expression as the command line takes it; `throw` also throws a result that is dice."""
+        return self._analysis.expression(text, expected, throw=throw)
+
+
+def open_book(path: Path | None, loader: FileLoader | None = None) -> Book:
+    """Load and check a rulebook, constants included; None is the empty one. Raises RulebookError."""
+    from rulec.analysis import analyse
+
+    loader = loader or FileLoader([path] if path else [])
+    analysis = analyse(loader.open(path) if path else Source("rulebook.rulec", ""), loader)
+    if analysis.rulebook is None:
+        raise RulebookError(analysis.diagnostics)
+
+    from rulec.evaluate.constants import check_constants
+    from rulec.evaluate.session import Session
+
+    session = Session(analysis.rulebook)
+    if failures := check_constants(session):
+        raise RulebookError([*analysis.diagnostics, *failures])
+    return Book(analysis, session, frozenset(loader.files))

@@ -1,0 +1,59 @@
+"""Checks and tests many rulebooks, going on past those that fail."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rulec.diagnostics import Diagnostic, RulebookError
+from rulec.project.book import Book, open_book
+from rulec.project.findings import distinct
+from rulec.project.loader import FileLoader
+from rulec.project.paths import find_rulebooks
+
+
+@dataclass
+class Checker:
+    """Opens rulebooks one by one, and keeps their findings and a tally."""
+
+    loader: FileLoader
+    found: list[Diagnostic] = field(default_factory=list)
+    rulebooks: int = 0
+    passed: int = 0
+    failed: int = 0
+
+    @property
+    def findings(self) -> list[Diagnostic]:
+        """Every finding so far, each once."""
+        return distinct(self.found)
+
+    def open(self, path: Path) -> Book | None:
+        """A rulebook, if it compiles."""
+        self.rulebooks += 1
+        try:
+            book = open_book(path, self.loader)
+        except RulebookError as error:
+            self.found += error.diagnostics
+            return None
+        self.found += book.warnings
+        return book
+
+    def test(self, book: Book) -> bool:
+        """Run a rulebook's examples, and say whether all of them passed."""
+        from rulec.evaluate.examples import run_examples
+
+        runs = run_examples(book.session)
+        failures = [run for run in runs if run.diagnostics]
+        self.found += [found for run in failures for found in run.diagnostics]
+        self.passed += len(runs) - len(failures)
+        self.failed += len(failures)
+        return not failures
+
+
+def check_paths(paths: Sequence[Path], examples: bool = False) -> Checker:
+    """Check every rulebook that the paths stand for, and run its examples if asked."""
+    checker = Checker(FileLoader(paths))
+    for path in find_rulebooks(paths):
+        book = checker.open(path)
+        if book and examples:
+            checker.test(book)
+    return checker

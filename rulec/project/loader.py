@@ -1,0 +1,167 @@
+"""Reads rulebooks and table files, and only those that lie inside the project."""
+
+import os
+import re
+import stat
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from rulec.analysis.loader import LoadError
+from rulec.diagnostics import Diagnostic, RulebookError, Source, Span
+from rulec.runtime.limits import LIMITS, how_to_raise
+
+RULEBOOK_SUFFIX = ".rulec"
+SUFFIXES = (RULEBOOK_SUFFIX, ".csv", ".tsv", ".txt")  # Spreadsheets save tab-separated tables as .txt.
+_FROM_A_ROOT = re.compile(r"[\\/]|[A-Za-z]:|[A-Za-z]+://")
+
+
+def real(path: Path) -> Path:
+    """The absolute path with links resolved. Unlike `Path.resolve`, it never raises on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def shown(path: Path) -> str:
+    """A path as messages give it: with forward slashes, and relative when it is under the working folder."""
+    path = Path(os.path.abspath(path))
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def whole_file(path: Path) -> Span:
+    """The place of a finding that concerns a file, not a line of it."""
+    return Span(Source(shown(path), ""), 1, 1, 1, 1)
+
+
+def folded(name: str) -> str:
+    """A file name as Windows and macOS compare it: without regard to case or to how accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+class FileLoader:
+    """Loads each file once. `named` are the files and folders that the user named, which widen what may be read."""
+
+    def __init__(self, named: Iterable[Path] = ()) -> None:
+        self._roots = [real(Path.cwd())]
+        for path in named:
+            self._roots += [real(path)] if os.path.isdir(path) else [real(path.parent), real(path).parent]
+        self._sources: dict[Path, Source | RulebookError] = {}
+        self._paths: dict[Source, Path] = {}
+        self.files: set[Path] = set()  # Every file in the project that was asked for, even a missing one.
+
+    def open(self, path: Path) -> Source:
+        """A rulebook that the user named, or that lies in a folder that they named. Raises RulebookError."""
+        try:
+            return self._read(path, shown(path))
+        except LoadError as error:
+            raise RulebookError([Diagnostic(error.code, whole_file(path), error.message, error.fix)]) from None
+
+    def load(self, origin: Source, path: str) -> Source:
+        """The file that `extends` or `from` names, relative to the file that names it."""
+        if not path.strip() or any(unicodedata.category(char) in ("Cc", "Cs") for char in path):
+            raise LoadError(
+                "bad-path",
+                f'"{path}" cannot be the name of a file.',
+                'Give the name in quotes, with / between folders, as in "tables/weapons.csv".',
+            )
+        if _FROM_A_ROOT.match(path):
+            raise LoadError(
+                "bad-path",
+                f'"{path}" is a full address, which would not work on another computer.',
+                'Keep the file in the project and give the way to it from this file, as in "../base.rulec".',
+            )
+        place = self._paths[origin].parent if origin in self._paths else Path.cwd()
+        for part in re.split(r"[\\/]+", path):
+            place = self._stored(place, part, path)
+        return self._read(place, path)
+
+    def _allows(self, path: Path) -> bool:
+        return any(path.is_relative_to(root) for root in self._roots)
+
+    def _stored(self, folder: Path, name: str, written: str) -> Path:
+        """A folder's entry under the name that it is stored by, so that a project works alike on every system."""
+        names = _names_in(folder)
+        alike = [name] if name in names else sorted(other for other in names if folded(other) == folded(name))
+        if len(alike) > 1 and self._allows(real(folder)):
+            raise LoadError(
+                "bad-path",
+                f'"{written}" could mean {" or ".join(alike)}, which differ only in capitals or accents.',
+                "Rename one of them: on Windows and macOS they would be the same file.",
+            )
+        return folder / (alike[0] if alike else name)
+
+    def _read(self, path: Path, written: str) -> Source:
+        target = real(path)
+        if not self._allows(target):
+            raise LoadError(
+                "outside-project",
+                f'"{written}" leads outside the project.',
+                "Move the file under the working folder, or run rulec from a folder that holds both files.",
+            )
+        self.files.update((target, real(path.parent) / path.name))
+        try:
+            if target not in self._sources:
+                self._sources[target] = _decoded(_content(target, written), shown(target))
+        except (FileNotFoundError, NotADirectoryError):
+            raise LoadError("missing-file", f'There is no file "{written}".', _how_to_find(target)) from None
+        except OSError as error:
+            raise LoadError(
+                "unreadable-file",
+                f'"{written}" cannot be read: {(error.strerror or "unknown reason").lower()}.',
+                "Check that you may read it, and close any program that has locked it.",
+            ) from None
+        source = self._sources[target]
+        if isinstance(source, RulebookError):
+            raise RulebookError(source.diagnostics)
+        self._paths.setdefault(source, target)
+        return source
+
+
+def _content(target: Path, written: str) -> bytes:
+    """A file's bytes. Its kind and size are checked first, since opening a pipe would wait for ever."""
+    status = target.stat()
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
+        raise LoadError("not-a-rulebook", f'"{written}" is {kind}, not a file.', "Name an ordinary file.")
+    if target.suffix.lower() not in SUFFIXES:
+        raise LoadError(
+            "not-a-rulebook",
+            f'"{written}" is not a rulebook or a table file.',
+            "A rulebook's name ends in .rulec. Save a spreadsheet as .csv or .tsv.",
+        )
+    if status.st_size > LIMITS.source_bytes:
+        raise LoadError(
+            "file-too-big", f'"{written}" is too big, at {status.st_size:,} bytes.', how_to_raise("source_bytes")
+        )
+    return target.read_bytes()
+
+
+def _decoded(data: bytes, name: str) -> Source | RulebookError:
+    from rulec.syntax import decode
+
+    try:
+        return decode(data, name)
+    except RulebookError as error:
+        return error
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)
+    except OSError:
+        return []
+
+
+def _how_to_find(missing: Path) -> str:
+    """The fix for a missing file, with the likeliest one in its folder."""
+    from difflib import get_close_matches
+
+    names = {folded(name): name for name in _names_in(missing.parent) if name.lower().endswith(SUFFIXES)}
+    wanted = folded(missing.name)
+    if wanted + ".txt" in names:
+        return f'Your editor saved it as "{names[wanted + ".txt"]}": rename it so that it does not end in .txt.'
+    close = [wanted + suffix for suffix in SUFFIXES if wanted + suffix in names]
+    close = close or get_close_matches(wanted, sorted(names), 1, 0.8)
+    if close:
+        return f'Did you mean "{names[close[0]]}"?'
+    return f"It was looked for as {shown(missing)}. Check its name and its folder."

@@ -1,0 +1,51 @@
+"""Fixtures for every test."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner, Result
+from hypothesis import settings
+
+from rulec.runtime.limits import LIMITS
+
+settings.register_profile("rulec", deadline=None, derandomize=True, database=None)
+settings.load_profile("rulec")
+for _name in ("FORCE_COLOR", "NO_COLOR", "RULEC_DEBUG"):
+    os.environ.pop(_name, None)
+
+
+@pytest.fixture(autouse=True)
+def _usual_limits() -> Iterator[None]:
+    """Undo any change that a test makes to the limits."""
+    before = dict(vars(LIMITS))
+    yield
+    vars(LIMITS).clear()
+    vars(LIMITS).update(before)
+
+
+@pytest.fixture
+def rulec() -> Callable[..., Result]:
+    """Runs the command in this process, in the current folder."""
+    from rulec.cli import main
+
+    def run(*words: object) -> Result:
+        return CliRunner().invoke(main, [str(word) for word in words], catch_exceptions=False)
+
+    return run
+
+
+@pytest.fixture
+def write(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Callable[..., Path]:
+    """Moves into an empty project folder, and gives a function that saves a file there."""
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
+
+    def save(name: str, content: str | bytes = "") -> Path:
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save

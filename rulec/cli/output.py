@@ -24,6 +24,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "error": {"fg": "red", "bold": True},
     "warning": {"fg": "yellow", "bold": True},
     "good": {"fg": "green"},
+    "removed": {"fg": "red"},
     "fix": {"fg": "green", "bold": True},
     "note": {"fg": "cyan"},
     "place": {"bold": True},
@@ -36,7 +37,15 @@ _PLAIN = {
     **dict.fromkeys("│├┃", "|"),
     **dict.fromkeys("█▉▊▋▌▍▎▏", "#"),
     **dict(zip("×÷⁄·•└≈", "x//**`~", strict=True)),
-    **{"≤": "<=", "≥": ">=", "≠": "!=", "→": "->", "←": "<-", "±": "+/-", "½": " 1/2", "¼": " 1/4", "¾": " 3/4"},
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "→": "->",
+    "←": "<-",
+    "±": "+/-",
+    "½": " 1/2",
+    "¼": " 1/4",
+    "¾": " 3/4",
 }
 
 

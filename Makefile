@@ -1,0 +1,56 @@
+# make          set up .venv and build the rulebooks into generated/
+# make test     lint, types, the import contract, the tests and `rulec build --check`
+# make format   tidy the Python source
+# make bench    measure rulec beside its peers; BENCH=NAME runs one benchmark
+# make fuzz     fuzz the parsers with atheris; FUZZ holds its arguments
+
+PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11; do \
+	$$python -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$python && break; done)
+VENV ?= .venv
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
+FUZZ ?= -max_total_time=300
+
+# $(call install,FOLDER,PIP ARGUMENTS) makes an environment if there is none, and installs into it.
+define install
+	$(if $(PYTHON),,$(error rulec needs Python 3.11 or newer. Name yours with: make PYTHON=/path/to/python))
+	test -e $(1)/$(SCRIPTS)/pip || test -e $(1)/$(SCRIPTS)/pip.exe || $(PYTHON) -m venv $(1)
+	$(1)/$(SCRIPTS)/python -m pip install --quiet --disable-pip-version-check $(2)
+	touch $(1)/.installed
+endef
+
+.PHONY: build test lint types format bench fuzz
+
+build: $(VENV)/.installed
+	$(BIN)/rulec build
+
+test: lint types
+	$(BIN)/pytest -q -n auto --dist worksteal
+	$(BIN)/rulec build --check
+
+lint: $(VENV)/.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+
+types: $(VENV)/.installed
+	$(BIN)/mypy
+
+format: $(VENV)/.installed
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+bench: $(VENV)/.installed .venv-peers/.installed
+	$(BIN)/python -m benchmarks $(BENCH)
+
+fuzz: .venv-fuzz/.installed
+	.venv-fuzz/$(SCRIPTS)/python -m fuzz.parsers $(FUZZ)
+
+$(VENV)/.installed: pyproject.toml requirements-dev.txt
+	$(call install,$(VENV),-r requirements-dev.txt -e .)
+
+.venv-peers/.installed: benchmarks/requirements.txt
+	$(call install,.venv-peers,-r benchmarks/requirements.txt)
+
+.venv-fuzz/.installed: pyproject.toml requirements-dev.txt
+	$(call install,.venv-fuzz,-c requirements-dev.txt atheris -e .)

@@ -1,0 +1,109 @@
+"""What lies in an output folder already: which files are a build's own, which are stale, and which are in the way."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from rulec.diagnostics import Diagnostic
+from rulec.project.layout import RUNTIME, Target
+from rulec.project.loader import folded, real, shown, whole_file
+from rulec.project.origins import noted_origins, usual_origins
+from rulec.project.outputs import PACKAGE_FILE
+from rulec.project.stamps import built_from
+
+_SUFFIXES = (".py", ".html", ".md", ".pdf")
+
+
+class OutputFolder:
+    """`own` maps each file that a build wrote here to the label of its rulebook, which is empty for support files."""
+
+    def __init__(self, path: Path, bases: Iterable[Path]) -> None:
+        self.path = path
+        self._origins = list(dict.fromkeys([*bases, *usual_origins(path), *noted_origins(path)]))
+        labels = {name: built_from(path, name) for name in self._names()}
+        self.own = {name: label for name, label in labels.items() if label is not None}
+
+    def _names(self) -> Iterator[str]:
+        for place, folders, files in os.walk(self.path):
+            folders[:] = sorted(name for name in folders if name.isidentifier() and name != "__pycache__")
+            names = (Path(place, name) for name in sorted(files) if name.endswith(_SUFFIXES))
+            yield from (name.relative_to(self.path).as_posix() for name in names)
+
+    def rulebook_of(self, label: str) -> Path | None:
+        """The rulebook that a stamp names, if it is still there."""
+        return next((path for origin in self._origins if (path := _find(origin, label))), None)
+
+    def orphans(self, folders: Sequence[PurePosixPath], targets: Sequence[Target]) -> list[str]:
+        """The output of rulebooks that were in these folders and are gone."""
+        built = {target.module for target in targets}
+        return [
+            name
+            for name, label in self.own.items()
+            if label
+            and PurePosixPath(name).with_suffix("") not in built
+            and any(PurePosixPath(name).is_relative_to(folder) for folder in folders)
+            and not self.rulebook_of(label)
+        ]
+
+    def others(self, targets: Sequence[Target], orphans: Sequence[str]) -> dict[PurePosixPath, str]:
+        """The modules that a build leaves as they are, with their labels."""
+        modules = {
+            PurePosixPath(name).with_suffix(""): label
+            for name, label in self.own.items()
+            if label and name.endswith(".py") and name not in orphans
+        }
+        built = {target.module for target in targets}
+        return {module: label for module, label in modules.items() if module not in built}
+
+    def unneeded(self, support: Mapping[str, bytes]) -> list[str]:
+        """The runtime and package files that no module needs any more."""
+        return [name for name, label in self.own.items() if not label and name not in support]
+
+    def is_users_package_file(self, name: str) -> bool:
+        """Whether the user has an `__init__.py` of their own here, which does the job of ours."""
+        path = PurePosixPath(name)
+        is_package_file = path.name == PACKAGE_FILE and path.parent.name != RUNTIME
+        return is_package_file and name not in self.own and os.path.isfile(self.path / name)
+
+    def obstacles(self, names: Iterable[str]) -> list[Diagnostic]:
+        """A finding for each thing of the user's that stands where a build would write."""
+        blocked: dict[Path, str] = {}
+        for name in names:
+            for folder in reversed(PurePosixPath(name).parents[:-1]):
+                path = self.path / folder
+                if os.path.islink(path) or (os.path.exists(path) and not os.path.isdir(path)):
+                    blocked[path] = "a link" if os.path.islink(path) else "a file, where a folder is needed"
+                    break
+            else:
+                path = self.path / name
+                if name not in self.own and os.path.lexists(path):
+                    kind = "a link" if path.is_symlink() else "a folder" if path.is_dir() else ""
+                    blocked[path] = kind or "a file that rulec build did not write there"
+        return [
+            Diagnostic(
+                "output-in-the-way",
+                whole_file(path),
+                f"{shown(path)} is {kind}, so it will not be overwritten.",
+                "Move it or delete it, or build into another folder with -o.",
+            )
+            for path, kind in blocked.items()
+        ]
+
+    def taken(self, target: Target) -> Path | None:
+        """Another rulebook, not in this build, whose output has the name that a target needs."""
+        label = self.own.get(f"{target.module}.py")
+        other = self.rulebook_of(label) if label and label != target.label else None
+        return other if other and real(other) != real(target.path) else None
+
+
+def _find(folder: Path, label: str) -> Path | None:
+    """The file at a label, however the system has stored its accents."""
+    for part in label.split("/"):
+        try:
+            names = [name for name in os.listdir(folder) if folded(name) == folded(part)]
+        except (OSError, ValueError):
+            return None
+        if not names:
+            return None
+        folder /= part if part in names else names[0]
+    return folder

@@ -1,0 +1,425 @@
+"""The fight clock: who acts next, and what comes of it.
+
+A clock moves by one action or one roll at a time. Its whole position is a hashable State, so that `step` is pure and
+exact odds can follow every branch; playing a fight runs the same code without stopping to take the State.
+Time itself is kept by one of the two clocks in `timekeeping`. Fighters and sides count from 0 here.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+
+from .combat import NO_FIGHT, Combat, Delays, Move, Plan, Scene
+from .errors import RequirementError, RuleError
+from .limits import THREAD, charge
+from .numbers import Number, number_text
+from .roller import Roller
+from .roster import Roster, merged, seated, seats, unseated
+
+SMALL_WORK = 32  # So much of a line's uncounted work is part of the one step that a fight event costs.
+
+Phase = Callable[[Any], None]
+"""The method of a clock that takes its next step."""
+
+
+class Doing(NamedTuple):
+    """An action that has started and not yet landed."""
+
+    move: Move
+    foe: int
+    carried: tuple[Any, ...]
+    recovery: Number
+
+
+class State(NamedTuple):
+    """A clock between two steps. It holds only what can make a difference from here on, with times relative to now."""
+
+    phase: Phase | None  # None when the fight is over.
+    fighters: tuple[Any, ...]  # None for one who is out and cannot matter.
+    still_in: tuple[bool, ...]
+    owed: tuple[Number, ...]
+    doing: tuple[Doing | None, ...]
+    todo: tuple[int, ...]
+    scores: tuple[tuple[Any, tuple[int, ...]], ...]
+    tied: tuple[int, ...]
+    ranked: tuple[tuple[int, ...], ...]
+    later: tuple[tuple[int, ...], ...]
+    now: Number
+    actions: int
+
+
+class Watcher(Protocol):
+    """Is told what happens, as it happens."""
+
+    def __call__(self, kind: str, index: int = -1, move: Move | None = None, foe: int = -1, value: Any = None) -> None:
+        """`index` and `foe` are fighters, or -1 for nobody."""
+
+
+class Clock:
+    """What fights with and without rounds share: ties, targets, actions and dropping out."""
+
+    default_limit: int
+
+    def __init__(self, combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> None:
+        self.combat = combat
+        self.roster = roster
+        self.roller = roller
+        self.watch = watch
+        self.limit: int | None = self.default_limit if combat.limit is None else combat.limit
+        self.pauses = False  # Whether to stop when a fighter must choose an action, and name that one in `waiting`.
+        self.waiting: int | None = None
+        self.used: list[dict[Move, int]] = [defaultdict(int) for _ in roster.members]  # Over every fight, by side.
+        self.wasted: list[dict[Move, int]] = [defaultdict(int) for _ in roster.members]
+        self._sides = roster.sides
+        self._sees = combat.sees_fight
+        self._shuffles = combat.ties != "in_order"
+        self._together = combat.ties == "together"
+        self._cost = 1 + combat.work // SMALL_WORK + (len(roster.sides) // SMALL_WORK if self._sees else 0)
+        if self.limit < 1:
+            raise self._refusal(f"The limit of a combat must be at least 1, but is {self.limit}.")
+
+    def start(self) -> None:
+        """Go to the beginning of a fight. This throws no dice."""
+        fighters, _, members = self.roster
+        count = len(fighters)
+        self.phase: Phase | None = None
+        self.fighters = list(fighters)
+        self.still_in = [True] * count
+        self.standing = list(map(list, members))  # The fighters still in, by side.
+        self.live = list(range(len(members)))  # The sides still in.
+        self.fled: list[int] = []
+        self.owed: list[Number] = [0] * count  # With rounds the moments to wait, and without them the time to act.
+        self.doing: list[Doing | None] = [None] * count
+        self.todo: list[int] = []  # Who has yet to be asked in this phase.
+        self.scores: dict[Any, list[int]] = {}  # What those who have been asked gave.
+        self.tied: list[int] = []  # Who acts next.
+        self.ranked: list[list[int]] = []  # Who follows in this moment, from the last to the next.
+        self.later: list[tuple[Any, list[int]]] = []  # The round's other moments, from the last to the next.
+        self.moment: Any = None
+        self.now: Number = 0
+        self.actions = 0
+        self._changed = list(range(count))  # Who may have become out.
+        self._open()
+
+    def run(self) -> None:
+        """Take steps until the fight is over, or waits for a choice. The caller has entered the meter."""
+        meter, cost = THREAD.meter, self._cost
+        while (phase := self.phase) and self.waiting is None:
+            meter.left -= cost
+            if meter.left < 0:
+                charge(0)
+            phase(self)
+
+    def choose(self, plan: Plan | None, foe: int | None) -> None:
+        """Make the choice that the clock is waiting for; the combat's own lines make any part that is None."""
+        index, self.waiting = self.waiting, None
+        assert index is not None
+        self._begin(index, plan, foe)
+        self._end_turn()
+
+    @property
+    def winner(self) -> int | None:
+        """The number of the only side left, counted from 1."""
+        return self.live[0] + 1 if len(self.live) == 1 else None
+
+    def foes(self, index: int) -> list[int]:
+        """The foes of a fighter who are still in, in listed order."""
+        own = self._sides[index]
+        return [foe for side in self.live if side != own for foe in self.standing[side]]
+
+    def state(self, keep_out: bool = True, keep_time: bool = True) -> State:
+        """The position, without the fighters who are out or the time if they need not be kept and cannot matter."""
+        combat, still_in, over = self.combat, self.still_in, self.phase is None
+        fighters = self.fighters
+        if over:
+            now = self.now if keep_time else 0
+            kept = tuple(fighters) if keep_out else ()
+            return State(None, kept, tuple(still_in), (), (), (), (), (), (), (), now, 0)
+        ranked, later = self.ranked, [group for _, group in self.later]
+        if False in still_in:
+            if not keep_out and combat.flees is None:
+                needed = {index for doing in self.doing if doing for index in seats(doing.carried)}
+                fighters = [f if still_in[index] or index in needed else None for index, f in enumerate(fighters)]
+            ranked, later = (list(filter(None, map(self._still_in, groups))) for groups in (ranked, later))
+        return State(
+            self.phase,
+            tuple(fighters),
+            tuple(still_in),
+            self._relative_owed(),
+            tuple(self.doing),
+            tuple(self.todo),
+            tuple([(score, tuple(group)) for score, group in self.scores.items()]),
+            tuple(self.tied),
+            tuple(map(tuple, ranked)),
+            tuple(map(tuple, later)),
+            self.now if keep_time or combat.reads_now or self._limits_time() else 0,
+            0 if self.limit is None else self.actions,
+        )
+
+    def restore(self, state: State) -> None:
+        """Go to a position."""
+        self.phase, self.now, self.actions = state.phase, state.now, state.actions
+        self.fighters, self.still_in = list(state.fighters), list(state.still_in)
+        self.owed, self.doing = list(state.owed), list(state.doing)
+        self.todo, self.tied = list(state.todo), list(state.tied)
+        self.scores = {score: list(group) for score, group in state.scores}
+        self.ranked = list(map(list, state.ranked))
+        self.later = [(None, list(group)) for group in state.later]
+        self.standing = list(map(self._still_in, self.roster.members))
+        self.live = [side for side, standing in enumerate(self.standing) if standing]
+        self.fled, self.moment = [], None
+        self._changed = list(range(len(self.fighters)))
+        self._resume()
+
+    def step(self, state: State, keep_out: bool = True, keep_time: bool = True) -> State:
+        """The position one action or roll after another. It depends on nothing but that one and the dice."""
+        self.restore(state)
+        if state.phase:
+            state.phase(self)
+        return self.state(keep_out, keep_time)
+
+    # What a timekeeper supplies.
+
+    def _open(self) -> None:
+        """Go to the first phase."""
+        raise NotImplementedError
+
+    def _resume(self) -> None:
+        """Rebuild whatever a State leaves out."""
+        raise NotImplementedError
+
+    def _relative_owed(self) -> tuple[Number, ...]:
+        raise NotImplementedError
+
+    def _limits_time(self) -> bool:
+        """Whether the limit is a value of `now`."""
+        raise NotImplementedError
+
+    def _next_moment(self) -> list[int] | None:
+        """Who has the next moment. If there is none, go to another phase and give None."""
+        raise NotImplementedError
+
+    def _turn(self) -> None:
+        """The phase in which one of the tied fighters has a turn."""
+        raise NotImplementedError
+
+    def _span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
+        """What an action's fighter waits from now until it lands, and from then on, if its times are allowed."""
+        raise NotImplementedError
+
+    def _hold(self, index: int, time: Number) -> None:
+        """Make a fighter wait so much longer."""
+        raise NotImplementedError
+
+    def _is_due(self, index: int) -> bool:
+        """Whether a fighter has nothing more to wait for."""
+        raise NotImplementedError
+
+    def _moments_left(self) -> tuple[int, ...]:
+        return ()
+
+    # Whose turn it is.
+
+    def _advance(self) -> None:
+        """Find who acts next."""
+        while self.ranked:
+            self.tied = self._still_in(self.ranked.pop())
+            if self.tied:
+                self.phase = type(self)._turn
+                return
+        group = self._next_moment()
+        if group is None:
+            return
+        if self.combat.tiebreak and group[0] != group[-1]:
+            self.todo = list(dict.fromkeys(group))
+            self.phase = Clock._break_tie
+        else:
+            self.phase = type(self)._turn
+        self.tied = group
+
+    def _break_tie(self) -> None:
+        assert self.combat.tiebreak
+        index = self.todo.pop(0)
+        score = self.combat.tiebreak(self.fighters[index], self._scene(), self.roller)
+        self.scores.setdefault(score, []).extend([index] * self.tied.count(index))
+        if self.watch:
+            self.watch("tiebreak", index, value=score)
+        if not self.todo:
+            self.ranked = [self.scores[score] for score in sorted(self.scores)]
+            self.scores = {}
+            self._advance()
+
+    def _end_turn(self) -> None:
+        if self.tied and self._together:
+            return
+        if self._settle():
+            return
+        if self.limit is not None and self.actions >= self.limit:
+            self.phase = None
+        elif not self.tied:
+            self._advance()
+
+    # Actions.
+
+    def _target(self, index: int, scene: Scene) -> int:
+        score = self.combat.target
+        if score is None:
+            live = self.live
+            return self.standing[live[1] if live[0] == self._sides[index] else live[0]][0]
+        foes, fighters, roller = self.foes(index), self.fighters, self.roller
+        charge(len(foes) * self._cost // 8)
+        me = fighters[index]
+        return max(foes, key=lambda foe: score(me, fighters[foe], scene, roller))
+
+    def _begin(self, index: int, plan: Plan | None = None, foe: int | None = None) -> None:
+        """Start a fighter's next action, and land it too if it takes no longer than this moment."""
+        scene = self._scene() if self._sees else NO_FIGHT
+        fighters = self.fighters
+        if foe is None:
+            foe = self._target(index, scene)
+        move, carried = plan or self.combat.tactic(fighters[index], fighters[foe], scene, self.roller)
+        self.used[self._sides[index]][move] += 1
+        changed: tuple[Any, ...] = ()
+        delays: Delays = ()
+        if move.start is None:
+            lead, recovery = self._span(move, *move.times)
+            if not lead and not self._sees:
+                self._land(index, move, foe, carried, recovery)
+                return
+        else:
+            try:
+                started = move.start(fighters[index], fighters[foe], *carried, scene, self.roller)
+            except RequirementError as failure:
+                windup, takes, recovery = move.times
+                lead, recovery = self._span(move, windup, takes if windup + takes else 1, recovery)
+                self._hold(index, lead + recovery)
+                self._waste(index, move, foe, failure)
+                self._count_action()
+                return
+            windup, takes, recovery, carried, changed, delays = started
+            lead, recovery = self._span(move, windup, takes, recovery)
+        if carried:
+            carried = seated(carried, (*changed, *fighters))
+        self.doing[index] = Doing(move, foe, carried, recovery)
+        self._hold(index, lead)
+        self._apply(move, changed, delays)
+        if self._is_due(index):
+            self._finish(index)
+        elif self.watch:
+            self.watch("start", index, move, foe, carried)
+
+    def _finish(self, index: int) -> None:
+        """Land the action that a fighter has been waiting on."""
+        doing = self.doing[index]
+        assert doing
+        move, foe, carried, recovery = doing
+        if not move.needs_foe:
+            foe = index
+        elif not self.still_in[foe]:
+            foe = self._target(index, self._scene())
+        self._land(index, move, foe, carried and unseated(carried, self.fighters), recovery)
+        self.doing[index] = None
+
+    def _land(self, index: int, move: Move, foe: int, carried: tuple[Any, ...], recovery: Number) -> None:
+        fighters = self.fighters
+        scene = self._scene() if self._sees else NO_FIGHT
+        try:
+            changed, delays = move.land(fighters[index], fighters[foe], *carried, scene, self.roller)
+        except RequirementError as failure:
+            self._waste(index, move, foe, failure)
+        else:
+            self._apply(move, changed, delays)
+            if self.watch:
+                self.watch("land", index, move, foe, carried)
+        self._landed(index, recovery)
+
+    def _landed(self, index: int, recovery: Number) -> None:
+        """Start a fighter's recovery."""
+        raise NotImplementedError
+
+    def _count_action(self) -> None:
+        """Count an action towards the limit, if it is actions that the limit counts."""
+
+    def _waste(self, index: int, move: Move, foe: int, failure: RequirementError) -> None:
+        self.wasted[self._sides[index]][move] += 1
+        if self.watch:
+            self.watch("wasted", index, move, foe, failure.reason)
+
+    def _apply(self, move: Move, changed: tuple[Any, ...], delays: Delays) -> None:
+        """Write back the fighters that an action changed, and charge its delays."""
+        fighters = self.fighters
+        if len(changed) > 1 and (len(changed) > 2 or changed[0]._identity == changed[1]._identity):
+            changed = merged(changed, fighters, move.name)
+        for fighter in changed:
+            index = fighter._identity - 1
+            if 0 <= index < len(fighters):
+                if self.watch:
+                    self.watch("change", index, value=(fighters[index], fighter))
+                fighters[index] = fighter
+                self._changed.append(index)
+        for number, time in delays:
+            if time and 0 < number <= len(fighters) and self.still_in[number - 1]:
+                self._hold(number - 1, self._delay(move, time))
+                if self.watch:
+                    self.watch("delay", number - 1, value=time)
+
+    def _delay(self, move: Move, time: Number) -> Number:
+        """A delay, if it is allowed."""
+        return time
+
+    # Dropping out.
+
+    def _settle(self) -> bool:
+        """Drop whoever is out, and say whether that ends the fight."""
+        out, fighters, still_in, roller = self.combat.out, self.fighters, self.still_in, self.roller
+        if self._sees:  # Then one fighter's fall can put another out.
+            while True:
+                scene = self._scene()
+                fallen = [i for i, fighter in enumerate(fighters) if still_in[i] and out(fighter, scene, roller)]
+                if not fallen:
+                    break
+                charge(self._cost)
+                for index in fallen:
+                    self._drop(index, "out")
+        else:
+            for index in self._changed:
+                if still_in[index] and out(fighters[index], NO_FIGHT, roller):
+                    self._drop(index, "out")
+        self._changed = []
+        if len(self.live) > 1:
+            return False
+        self.phase = None
+        return True
+
+    def _drop(self, index: int, why: str) -> None:
+        side = self._sides[index]
+        self.still_in[index] = False
+        self.doing[index], self.owed[index] = None, 0
+        self.standing[side].remove(index)
+        if not self.standing[side]:
+            self.live.remove(side)
+        while index in self.tied:
+            self.tied.remove(index)
+        if self.watch:
+            self.watch(why, index)
+
+    def _still_in(self, group: list[int] | range) -> list[int]:
+        return list(filter(self.still_in.__getitem__, group))
+
+    def _scene(self) -> Scene:
+        if not self._sees:
+            return NO_FIGHT
+        return Scene(tuple(self.fighters), self._sides, tuple(self.still_in), self._moments_left(), self.now)
+
+    def _refusal(self, problem: str) -> RuleError:
+        return RuleError(problem, self.combat.name, self.combat.place)
+
+    def _bad_times(self, move: Move, times: tuple[Number, Number, Number], needed: str) -> RuleError:
+        windup, takes, recovery = map(number_text, times)
+        needed = "Times cannot be negative." if min(times) < 0 else needed
+        name, place = getattr(move.action, "__rulebook__", (move.name, self.combat.place))
+        return RuleError(
+            f"{move.name} has windup {windup}, takes {takes} and recovery {recovery}. {needed}", name, place
+        )

@@ -1,0 +1,162 @@
+"""Playing a fight: all at once with `fight`, or one choice at a time with `Fight`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, NamedTuple
+
+from .clock import Clock
+from .combat import Combat, F, Move, Plan
+from .errors import RuleError
+from .events import Event, Recorder
+from .limits import THREAD, metering
+from .numbers import Number
+from .roller import DEFAULT_ROLLER, Roller, WatchedRoller
+from .roster import enrol
+from .timekeeping import make_clock
+from .values import Record, Result
+
+
+class FightResult(Generic[F], Result):
+    """How a fight ended. `winner` is a side's number, from 1: None if nobody is left, or if `at_limit`.
+
+    `rounds` is 0 for a combat with no rounds, and `time` is 0 for one that has them.
+    """
+
+    winner: int | None
+    rounds: int
+    time: Number
+    sides: tuple[tuple[F, ...], ...]
+    at_limit: bool
+
+
+def fight(combat: Combat[F], *sides: F | Sequence[F], roller: Roller | None = None) -> FightResult[F]:
+    """Play a fight to its end. Each side is a fighter or a list of them."""
+    meter = THREAD.meter
+    meter.enter()
+    try:
+        clock = make_clock(combat, enrol(combat, sides), _checked(roller))
+        clock.start()
+        clock.run()
+    finally:
+        meter.leave()
+    return result_of(clock)
+
+
+def result_of(clock: Clock) -> FightResult[Any]:
+    """The result of a clock that has stopped."""
+    fighters = tuple(clock.fighters)
+    sides = tuple([fighters[side.start : side.stop] for side in clock.roster.members])
+    rounds, time = (0, clock.now) if clock.combat.initiative is None else (int(clock.now), 0)
+    return FightResult(clock.winner, rounds, time, sides, len(clock.live) > 1)
+
+
+class Turn(NamedTuple):
+    """Who must choose an action, and the numbers of the foes that are still in."""
+
+    number: int
+    side: int
+    fighter: Any
+    foes: tuple[int, ...]
+
+
+class Fight(Generic[F]):
+    """A fight that stops whenever a fighter must choose an action. Fighters are numbered from 1, in listed order."""
+
+    def __init__(self, combat: Combat[F], *sides: F | Sequence[F], roller: Roller | None = None) -> None:
+        self._recorder = Recorder()
+        watched = WatchedRoller(_checked(roller), self._recorder.thrown)
+        self._clock = self._recorder.clock = make_clock(combat, enrol(combat, sides), watched, self._recorder)
+        self._clock.pauses = True
+        self._failure: RuleError | None = None
+        self._play(self._clock.start)
+
+    @property
+    def turn(self) -> Turn | None:
+        """Who is to choose now; None once the fight is over."""
+        clock, index = self._clock, self._clock.waiting
+        if index is None:
+            return None
+        foes = tuple([foe + 1 for foe in clock.foes(index)])
+        return Turn(index + 1, clock.roster.sides[index] + 1, clock.fighters[index], foes)
+
+    @property
+    def fighters(self) -> dict[int, F]:
+        """Every fighter as it now is, by number."""
+        return dict(enumerate(self._clock.fighters, 1))
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """Everything that has happened so far."""
+        return tuple(self._recorder.events)
+
+    @property
+    def result(self) -> FightResult[F] | None:
+        """How the fight ended; None until it has."""
+        return result_of(self._clock) if self._clock.phase is None else None
+
+    def step(
+        self, action: Callable[..., object] | None = None, /, foe: int | F | None = None, **arguments: object
+    ) -> tuple[Event, ...]:
+        """Make this turn's choice, play on to the next one, and give what happened.
+
+        With no action the combat's `tactic` chooses, and with no foe its `target` does. A choice that is refused
+        changes nothing, so it can be made again.
+        """
+        if self._failure:
+            raise self._refusal(f"This fight was stopped by an error: {self._failure.reason}")
+        turn = self.turn
+        if turn is None:
+            raise self._refusal("This fight is over.")
+        if action is None and arguments:
+            raise self._refusal(f"The argument {next(iter(arguments))} needs an action to go with it.")
+        plan = None if action is None else self._plan(action, arguments)
+        target = None if foe is None else self._foe(foe, turn)
+        return self._play(lambda: self._clock.choose(plan, target))
+
+    def finish(self) -> FightResult[F]:
+        """Let the combat's own lines make every remaining choice."""
+        with metering():
+            while self._clock.phase:
+                self.step()
+        return result_of(self._clock)
+
+    def _play(self, first: Callable[[], None]) -> tuple[Event, ...]:
+        seen = len(self._recorder.events)
+        try:
+            with metering():
+                first()
+                self._clock.run()
+        except RuleError as failure:
+            self._failure = failure
+            raise
+        return tuple(self._recorder.events[seen:])
+
+    def _foe(self, foe: object, turn: Turn) -> int:
+        number = foe._identity if isinstance(foe, Record) else foe
+        if type(number) is not int or number not in turn.foes:
+            foes = ", ".join(map(str, turn.foes))
+            raise self._refusal(f"The foe must be one of those still in (fighter {foes}), not {foe!r}.")
+        return number - 1
+
+    def _plan(self, action: Callable[..., object], arguments: dict[str, object]) -> Plan:
+        moves = self._clock.combat.moves
+        move = next((move for move in moves if move.action is action), None)
+        if move is None:
+            given, known = getattr(action, "__name__", repr(action)), ", ".join(move.name for move in moves)
+            raise self._refusal(f"{given} is not one of the action functions that these fighters can use: {known}.")
+        return move, self._extras(move, arguments)
+
+    def _extras(self, move: Move, arguments: dict[str, object]) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def _refusal(self, problem: str) -> RuleError:
+        return RuleError(problem, self._clock.combat.name, self._clock.combat.place)
+
+
+def _checked(roller: Roller | None) -> Roller:
+    if roller is None:
+        return DEFAULT_ROLLER
+    if not isinstance(roller, Roller):
+        raise RuleError(f"roller must be a Roller, such as Roller(seed=1), not {roller!r}.", "fight")
+    return roller

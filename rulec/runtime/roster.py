@@ -1,0 +1,128 @@
+"""Who is in a fight, and how what an action did to its copies of them finds its way back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .combat import Combat
+from .errors import RuleError
+from .limits import charge
+from .values import Per, Record
+
+
+class Roster(NamedTuple):
+    """The fighters in listed order, the side of each, and the fighters of each side. All count from 0."""
+
+    fighters: tuple[Any, ...]
+    sides: tuple[int, ...]
+    members: tuple[range, ...]
+
+
+def enrol(combat: Combat[Any], sides: Sequence[object]) -> Roster:
+    """Check the sides of a fight, and give each fighter its number."""
+    if not isinstance(combat, Combat):
+        raise RuleError(f"A fight starts with one of the rulebook's combats, not {combat!r}.", "fight")
+
+    def refuse(problem: str) -> RuleError:
+        return RuleError(problem, combat.name, combat.place)
+
+    if len(sides) < 2:
+        raise refuse(f"A fight needs at least two sides, but has {len(sides)}.")
+    kind = combat.fighter
+    fighters: list[Record] = []
+    side_of: list[int] = []
+    members = []
+    for side, listed in enumerate(sides):
+        group = listed if isinstance(listed, list | tuple) else (listed,)
+        if not group:
+            raise refuse(f"Side {side + 1} is empty. Give it at least one fighter.")
+        charge(len(group))
+        members.append(range(len(fighters), len(fighters) + len(group)))
+        for fighter in group:
+            if type(fighter) is not kind:
+                carried = type(fighter).__name__ == kind.__name__
+                hint = f" It is from another module: use {kind.__name__}.from_dict(it.to_dict())." if carried else ""
+                raise refuse(f"Each fighter of side {side + 1} must be a {kind.__name__}, not {fighter!r}.{hint}")
+            fighters.append(fighter._with(**_forgotten(fighter), _identity=len(fighters) + 1))
+            side_of.append(side)
+    return Roster(tuple(fighters), tuple(side_of), tuple(members))
+
+
+def _forgotten(record: Record) -> dict[str, Any]:
+    """The fields that may remember the fighters of an earlier fight, without those memories."""
+    return {name: _forget(value) for name, value in vars(record).items() if isinstance(value, (Per, Record, tuple))}
+
+
+def _forget(value: Any) -> Any:
+    if isinstance(value, Per):
+        return value._without_fighters()
+    if isinstance(value, Record):
+        return value._with(**_forgotten(value))
+    return tuple(map(_forget, value)) if type(value) is tuple else value
+
+
+@dataclass(frozen=True, slots=True)
+class Seat:
+    """Stands for a fighter among the values that an action carries, until the action lands."""
+
+    index: int
+
+
+def seated(values: tuple[Any, ...], current: Sequence[Any]) -> tuple[Any, ...]:
+    """The values, with a Seat for each that is one of the `current` fighters and not a changed copy."""
+
+    def seat(value: Any) -> Any:
+        if type(value) is tuple:
+            return seated(value, current)
+        if isinstance(value, Record) and value._identity and any(value is f or value == f for f in current):
+            return Seat(value._identity - 1)
+        return value
+
+    return tuple(map(seat, values))
+
+
+def unseated(values: tuple[Any, ...], fighters: Sequence[Any]) -> tuple[Any, ...]:
+    """The values, with each Seat's fighter as it now is."""
+    return tuple(
+        fighters[value.index] if type(value) is Seat else unseated(value, fighters) if type(value) is tuple else value
+        for value in values
+    )
+
+
+def seats(values: tuple[Any, ...]) -> list[int]:
+    """The fighters that carried values stand for."""
+    direct = [value.index for value in values if type(value) is Seat]
+    return direct + [index for value in values if type(value) is tuple for index in seats(value)]
+
+
+def merged(changed: tuple[Any, ...], fighters: Sequence[Any], action: str) -> tuple[Any, ...]:
+    """One copy of each fighter, where an action was given the same fighter under two names."""
+    copies: dict[int, Any] = {}
+    for copy in changed:
+        number = copy._identity
+        if number in copies and 0 < number <= len(fighters):
+            copy = _merge(fighters[number - 1], copies[number], copy, "", action)
+        copies[number] = copy
+    return tuple(copies.values())
+
+
+def _merge(before: Any, first: Any, second: Any, field: str, action: str) -> Any:
+    if first == before or second == before:
+        return second if first == before else first
+    if isinstance(before, Record) and type(first) is type(second) is type(before):
+        fields = {
+            key: _merge(getattr(before, key), getattr(first, key), getattr(second, key), name, action)
+            for key, name in before._names.items()
+        }
+        return before._with(**fields)
+    if isinstance(before, Per) and before._usual == first._usual == second._usual:
+        entries = {}
+        for key in first._entries | second._entries:
+            old, one, other = (per._entries.get(key, per._usual) for per in (before, first, second))
+            entries[key] = _merge(old, one, other, field, action)
+        return Per(before._usual, entries)
+    raise RuleError(
+        f"One fighter was given to {action} under two names, and {field} was changed under both. "
+        "Change it under one name when they are the same fighter.",
+        action,
+    )

@@ -1,0 +1,216 @@
+"""The merged table's columns of results, and which of them each written cell fills."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from rulec import ir
+from rulec.analysis.table_context import TableContext
+from rulec.analysis.tables.axes import Axis
+from rulec.analysis.tables.boxes import Budget, Runs, pairs, shared, touching, union, without
+from rulec.analysis.tables.keys import has_column, is_otherwise, names
+from rulec.analysis.tables.members import squeezed
+from rulec.analysis.tables.parts import Line, Part, Result
+from rulec.diagnostics import Note, Report
+from rulec.runtime.dice import Term
+from rulec.syntax.cells import INVISIBLE, shown
+from rulec.syntax.grid import RawCell
+
+_RESERVED = {"if", "then", "else", "and", "or", "not", "in", "for", "when", "otherwise", "require", "roll", "with"}
+_RESERVED |= {"none", "true", "false"}
+
+Filling = tuple[Line, dict[int, Result]]  # A row, and its result for each column that it gives.
+
+
+@dataclass
+class Columns:
+    columns: list[ir.Column]
+    rows: list[list[Filling]]  # For each part.
+    fields: list[ir.Parameter]  # Of the declared record, one for each column.
+
+
+def field_name(heading: str) -> str:
+    """`Hit Points` is `hit_points`."""
+    text = re.sub(f"['’{INVISIBLE}]", "", unicodedata.normalize("NFC", heading.lower()))
+    return "_".join(
+        "".join(letter if f"a{letter}".isidentifier() else " " for letter in text).replace("_", " ").split()
+    )
+
+
+def grid_columns(parts: Sequence[Part], axis: Axis, budget: Budget) -> Columns:
+    """A grid's columns, split wherever an amendment changes only part of one."""
+    pieces: list[tuple[Runs, ir.Key]] = []
+    meanings: list[dict[int, Runs]] = []
+    named: Runs = ()
+    for part in parts:
+        tops = part.tops or [line.keys[-1] for line in part.lines]
+        named = union(
+            [*pairs(named), *(span for key in tops if not is_otherwise(key) for span in pairs(axis.runs(key)))]
+        )
+        meanings.append({id(key): without(axis.all, named) if is_otherwise(key) else axis.runs(key) for key in tops})
+        covered = union(span for runs, _ in pieces for span in pairs(runs))
+        for runs, key in {meanings[-1][id(key)]: key for key in sorted(tops, key=is_otherwise)}.items():
+            if shared(runs, covered):
+                budget.spend(len(pieces))
+                pieces = [
+                    (cut, old)
+                    for whole, old in pieces
+                    for cut in sorted((shared(whole, runs), without(whole, runs)))
+                    if cut
+                ]
+            if new := without(runs, covered):
+                pieces.append((new, key))
+                covered = union([*pairs(covered), *pairs(new)])
+    pieces.sort(key=lambda piece: axis.is_endless(piece[0]))
+    columns = []
+    for runs, written in pieces:
+        key = written if axis.runs(written) == runs else axis.key(runs, written.span)
+        if is_otherwise(written) and runs == without(axis.all, named):
+            key = replace(key, text=written.text)
+        columns.append(ir.Column(key.span, key.text, key))
+    rows = []
+    for part, meaning in zip(parts, meanings, strict=True):
+        distinct = [runs for runs in dict.fromkeys(meaning.values()) if runs]
+        inside: dict[Runs, list[int]] = {}
+        for top, column in touching([(runs,) for runs in distinct], [(runs,) for runs, _ in pieces], budget):
+            inside.setdefault(distinct[top], []).append(column)
+        filled = []
+        for line in part.lines:
+            cells = sorted(
+                zip(part.tops or line.keys[-1:], line.results, strict=True), key=lambda c: is_otherwise(c[0])
+            )
+            results = {column: cell for key, cell in reversed(cells) for column in inside.get(meaning[id(key)], ())}
+            budget.spend(len(results))
+            filled.append((line if part.tops else line._replace(keys=line.keys[:-1]), results))
+        rows.append(filled)
+    return Columns(columns, rows, [])
+
+
+def long_form(part: Part) -> Part:
+    """A grid as a row for each of its cells."""
+    if part.tops is None:
+        return part
+    lines = [
+        Line(line.span, (*line.keys, top), [cell])
+        for line in part.lines
+        for top, cell in zip(part.tops, line.results, strict=True)
+    ]
+    return replace(part, headings=[RawCell("", part.headings[0].span)], tops=None, lines=lines)
+
+
+def check_headings(part: Part, parameters: Sequence[ir.Parameter], report: Report) -> None:
+    """Report key columns whose headings show that they are in the wrong order."""
+    keys = list(filter(has_column, parameters))
+    headings = part.key_headings
+    for cell, own in zip(headings, keys, strict=False):
+        meant = next((other for other in keys if names(cell.text, other)), None)
+        if meant and not names(cell.text, own) and any(names(other.text, own) for other in headings):
+            report.error(
+                "table-heading",
+                cell.span,
+                f"This column is headed {shown(cell.text)}, but it stands where the keys for {own.name} go.",
+                f"Put the key columns in the order of the parameters: {', '.join(key.name for key in keys)}.",
+            )
+            return
+
+
+def result_columns(parts: Sequence[Part], declared: ir.Type | None, context: TableContext) -> Columns | None:
+    """One column of values, or a column for each field; None once a heading has been reported."""
+    report, first = context.report, parts[0]
+    record = context.record(declared.name) if isinstance(declared, ir.RecordType) else None
+    if len(first.headings) == 1 and (record is None or _holds_records(first, record)):
+        return _one_column(parts, report)
+    if declared is not None and record is None:
+        report.error(
+            "table-heading",
+            first.headings[1].span,
+            f"This table has {len(first.headings)} columns of results, but the type after `->` is for one.",
+            "Take out the `->` type, or name a record with a field for each column.",
+        )
+        return None
+    errors = report.errors
+    columns: dict[str, ir.Column] = {}
+    rows = []
+    for part in parts:
+        seen: dict[str, RawCell] = {}
+        for cell in part.headings:
+            name = _field(cell, record, report)
+            if name in seen:
+                message = f"The headings {shown(seen[name].text)} and {shown(cell.text)} both make the field {name}."
+                report.error(
+                    "table-heading", cell.span, message, "Reword one of them.", Note(seen[name].span, "The other.")
+                )
+            elif name:
+                seen[name] = cell
+                columns.setdefault(name, ir.Column(cell.span, cell.text, field=name))
+        places = [list(columns).index(name) for name in seen]
+        rows.append([(line, dict(zip(places, line.results, strict=False))) for line in part.lines])
+    if report.errors > errors:
+        return None
+    fields = {field.name: field for field in record.fields} if record else {}
+    for field in (field for field in fields.values() if field.name not in columns):
+        columns[field.name] = ir.Column(field.span, field.label, field=field.name)
+        if field.default is None:
+            report.error(
+                "table-heading",
+                first.headings[-1].span,
+                f"This table has no column for the field {field.name}.",
+                f"Add a column headed `{field.label}`, or give the field a default.",
+                Note(field.span, "The field is declared here."),
+            )
+    if report.errors > errors:
+        return None
+    return Columns(list(columns.values()), rows, [fields[name] for name in columns] if record else [])
+
+
+def _one_column(parts: Sequence[Part], report: Report) -> Columns | None:
+    wide = [part for part in parts if len(part.headings) > 1]
+    for part in wide:
+        report_too_wide(part, parts[0], report)
+    heading = parts[0].headings[0]
+    rows = [[(line, {0: line.results[0]}) for line in part.lines] for part in parts]
+    return None if wide else Columns([ir.Column(heading.span, heading.text)], rows, [])
+
+
+def report_too_wide(part: Part, first: Part, report: Report) -> None:
+    report.error(
+        "table-heading",
+        part.headings[1].span,
+        f"This amendment has {len(part.headings)} columns of results, but the table gives one value.",
+        "Lay it out as the table is, or use `replace table` to change what the table gives.",
+        Note(first.node.name.span, "The table is declared here."),
+    )
+
+
+def _holds_records(part: Part, record: ir.Record) -> bool:
+    """Whether a single column gives whole records, as `= veteran` does, rather than one field."""
+    is_field = any(names(part.headings[0].text, field) for field in record.fields)
+    return not is_field and any(line.results[0].text.startswith("=") for line in part.lines)
+
+
+def _field(cell: RawCell, record: ir.Record | None, report: Report) -> str:
+    """The field that a heading names, or nothing once its mistake has been reported."""
+    name = field_name(cell.text)
+    if record and cell.text:
+        exact = (field for field in record.fields if field.name in (cell.text, name))
+        loose = (field for field in record.fields if squeezed(cell.text) in map(squeezed, (field.name, field.label)))
+        if found := next(exact, None) or next(loose, None):
+            return found.name
+        message = f"{record.name} has no field for the heading {shown(cell.text)}."
+        fix = f"Head the column with one of {', '.join(field.name for field in record.fields)}, or add the field."
+    elif not name:
+        message = "With several columns of results, each needs a heading in words to name its field."
+        fix = "Write a heading such as `Damage`."
+    elif not name.isidentifier() or name in _RESERVED or Term.parse(name):
+        cause = (
+            "is a reserved word" if name in _RESERVED else "spells dice" if Term.parse(name) else "starts with a digit"
+        )
+        message = f"The heading {shown(cell.text)} cannot name a field, since it {cause}."
+        fix = "Put a word before it, as in `Level 1` or `Attack roll`."
+        if name[0].isdigit():
+            fix += " If these headings are keys, add a parameter for them to make a grid."
+    else:
+        return name
+    report.error("table-heading", cell.span, message, fix)
+    return ""

@@ -1,0 +1,142 @@
+"""The proof that every input matches exactly one row, and the messages when it does not."""
+
+from collections.abc import Iterator, Sequence
+
+from rulec import ir
+from rulec.analysis.tables.axes import Axis, example, listed
+from rulec.analysis.tables.boxes import Box, Budget, overlap, pairs, shared, touching, without
+from rulec.analysis.tables.keys import is_otherwise
+from rulec.analysis.tables.sweep import Sweep, tidy_gaps
+from rulec.diagnostics import Note, Report, Span
+from rulec.syntax import tree
+
+_MOST = 20  # Findings of one kind in one table.
+
+
+def rank(keys: Sequence[ir.Key]) -> int:
+    """0 for an ordinary row; higher, the more of a row is left to `otherwise`."""
+    count = sum(map(is_otherwise, keys))
+    return len(keys) + 1 if count and all(key.matches_all for key in keys) else count
+
+
+class Proof:
+    """The checks on one table, which share a budget of work."""
+
+    def __init__(self, table: tree.Table, report: Report, budget: Budget) -> None:
+        self.table = table
+        self.report = report
+        self.budget = budget
+
+    def check_written(
+        self, axes: Sequence[Axis], rows: Sequence[Sequence[ir.Key]], noun: str, first_match: bool
+    ) -> Sweep:
+        """Report the rows or columns of one part that overlap or can never be reached."""
+        rows = sorted(rows, key=rank)
+        boxes = [tuple(map(Axis.runs, axes, keys)) for keys in rows]
+        sweep = Sweep(axes, boxes, None if first_match else list(map(rank, rows)), self.budget)
+        spans = [keys[0].span.to(max((key.span for key in keys), key=lambda span: span[3:])) for keys in rows]
+        for row, (other, box) in sorted(sweep.clashes.items())[:_MOST]:
+            self.report.error(
+                "table-overlap",
+                spans[row],
+                f"Two {noun}s match {example(axes, box)}.",
+                f"Change one of their keys, or end the table's first line with `first match:` to let the first win.",
+                Note(spans[other], f"This {noun} matches it too."),
+            )
+        for row in [row for row in range(len(rows)) if row not in sweep.wins and row not in sweep.clashes][:_MOST]:
+            corner = tuple((runs[0], runs[0] + 1) for runs in boxes[row])
+            other = next(other for other, box in enumerate(boxes) if overlap(box, corner))
+            if rank(rows[row]):
+                cause, fix = f"the other {noun}s leave nothing for `otherwise`", f"Remove this {noun}."
+            else:
+                cause, fix = f"earlier {noun}s take all that it matches", f"Move it before them, or remove the {noun}."
+            self.report.error(
+                "table-unreachable",
+                spans[row],
+                f"This {noun} can never be reached: {cause}, such as {example(axes, corner)}.",
+                fix,
+                Note(spans[other], f"This {noun} takes that."),
+            )
+        return sweep
+
+    def check_gaps(self, axes: Sequence[Axis], boxes: Sequence[Box], sweep: Sweep, noun: str) -> None:
+        """Report the inputs that no row or column matches."""
+        if not sweep.gaps:
+            return
+        gaps = tidy_gaps(axes, boxes, sweep.gaps)
+        if any(axis.is_text for axis in axes):
+            gaps = list(self._provable(axes, boxes, gaps))
+        found = [piece for gap in gaps for piece in _one_by_one(axes, gap)]
+        for gap in found[:_MOST]:
+            self.report_gap(axes, gap, noun)
+
+    def _provable(self, axes: Sequence[Axis], boxes: Sequence[Box], gaps: list[Box]) -> Iterator[Box]:
+        """The gaps that are not just a text with no row, which is found out when running."""
+        texts = [index for index, axis in enumerate(axes) if axis.is_text]
+        named = [
+            tuple(
+                without(runs, (axis.size - 1, axis.size)) or runs if axis.is_text else axis.all
+                for axis, runs in zip(axes, box, strict=True)
+            )
+            for box in boxes
+            if not any(axes[index].is_endless(box[index]) for index in texts)
+        ]
+        for gap in gaps:
+            if all(gap[index] == axes[index].all for index in texts):
+                yield gap
+                continue
+            nones = [
+                (axis.size - 2, axis.size - 1)
+                if axis.is_text and axis.reader.optional
+                else ()
+                if axis.is_text
+                else axis.all
+                for axis in axes
+            ]
+            if all(missed := tuple(map(shared, gap, nones))):
+                yield missed
+            elif hits := touching([gap], named, self.budget):
+                yield overlap(gap, named[hits[0][1]]) or gap
+
+    def report_gap(self, axes: Sequence[Axis], gap: Box, noun: str, at: Span | None = None, what: str = "") -> None:
+        narrow = [(axis, runs) for axis, runs in zip(axes, gap, strict=True) if runs != axis.all]
+        where = listed((f"{axis.name} {axis.words(runs)}" for axis, runs in narrow), "and") if narrow else "any input"
+        notes = [note for axis, runs in narrow for note in self._added(axis, axis.values_in(runs))][:8]
+        name = self.table.name.text
+        if notes:
+            fix = f"Add the {noun} with `amend table {name}:` in the file that adds the member."
+        elif noun in ("row", "column"):
+            fix = f"Add a {noun} for it, widen a key, or add an `otherwise` {noun}."
+        else:
+            fix = f"Add a row or a column that gives it to `amend table {name}`."
+        for axis, runs in narrow:
+            between = axis.intervals(runs)[:1] if axis.reader.is_fractional else []
+            if between and between[0].low_open and between[0].high_open:
+                fix = (
+                    f"{axis.name} can be a fraction, such as {axis.example(runs)}. Start the next range with `over`,"
+                    " as in `over 1 to 2`, or make the type int."
+                )
+        self.report.error(
+            "table-gap", at or self.table.name.span, f"The table {name} has no {what or noun} for {where}.", fix, *notes
+        )
+
+    def _added(self, axis: Axis, values: Sequence[object]) -> list[Note]:
+        """A note at each of these members that another layer added to its choice."""
+        if not axis.reader.members:
+            return []
+        choice = axis.reader.members.choice
+        own = (choice.members[0].span.source, self.table.span.source)
+        wanted = set(values)
+        return [
+            Note(member.span, f"{member.name} is added to {choice.name} here.")
+            for member in choice.members
+            if member.name in wanted and member.span.source not in own
+        ]
+
+
+def _one_by_one(axes: Sequence[Axis], gap: Box) -> list[Box]:
+    """A gap in one key of numbers as its separate stretches, since each is a mistake of its own."""
+    narrow = [index for index, axis in enumerate(axes) if gap[index] != axis.all]
+    if len(narrow) != 1 or not axes[narrow[0]].stretches:
+        return [gap]
+    return [(*gap[: narrow[0]], span, *gap[narrow[0] + 1 :]) for span in pairs(gap[narrow[0]])]

@@ -1,0 +1,200 @@
+"""One table, from its parts to its body."""
+
+from collections.abc import Sequence
+
+from rulec import ir
+from rulec.analysis.table_context import TableBody, TableContext
+from rulec.analysis.tables.axes import Axis
+from rulec.analysis.tables.boxes import Budget, TooMuchWork, overlap
+from rulec.analysis.tables.columns import (
+    Columns,
+    check_headings,
+    grid_columns,
+    long_form,
+    report_too_wide,
+    result_columns,
+)
+from rulec.analysis.tables.conflicts import check_conflicts
+from rulec.analysis.tables.keys import KeyReader, has_column
+from rulec.analysis.tables.merge import Entry, Merger
+from rulec.analysis.tables.parts import Part, Result, read_part
+from rulec.analysis.tables.proof import Proof, rank
+from rulec.analysis.tables.sweep import Sweep
+from rulec.analysis.tables.values import CellReader
+from rulec.ir.types import without_none
+from rulec.runtime.limits import how_to_raise
+from rulec.syntax import tree
+
+
+def read_table(
+    parts: list[tree.Table], parameters: tuple[ir.Parameter, ...], declared: ir.Type | None, context: TableContext
+) -> TableBody | None:
+    """A table's declaration and its amendments, in layer order, as one body.
+
+    None means that its type is unknown. After other mistakes the body has its type, so that its uses can be checked,
+    but perhaps not all of its rows.
+    """
+    report, table = context.report, parts[0]
+    if any(without_none(type) is ir.NOTHING for type in (declared or ir.INT, *(p.type for p in parameters))):
+        return None
+    readers = [KeyReader(parameter, context) for parameter in parameters if has_column(parameter)]
+    if not readers:
+        report.error(
+            "table-no-key",
+            table.name.span,
+            f"The table {table.name.text} has no parameter to look up.",
+            "Give it one that is a number, a die, a choice, bool or text, as in `(throw: d6)`."
+            " Records, lists and dice have no column.",
+        )
+        return None
+    read = [read_part(part, number, readers, context) for number, part in enumerate(parts)]
+    usable = [part for part in read if part]
+    if len(usable) < len(read):
+        return None
+    for part in usable:
+        check_headings(part, parameters, report)
+    try:
+        return _Builder(usable, readers, declared, context).body()
+    except TooMuchWork:
+        message = f"The table {table.name.text} takes too many steps to check, since its rows cross in so many ways."
+        report.error("limit", table.name.span, message, f"Split it into smaller tables. {how_to_raise('work')}")
+        return None
+
+
+class _Builder:
+    def __init__(
+        self, parts: list[Part], readers: Sequence[KeyReader], declared: ir.Type | None, context: TableContext
+    ) -> None:
+        self.table = parts[0].node
+        self.is_grid = parts[0].tops is not None
+        self.parts = parts if self.is_grid else list(map(long_form, parts))
+        self.declared = declared
+        self.context = context
+        written: list[list[ir.Key]] = [[] for _ in readers]
+        for part in parts:
+            written[-1] += part.tops or ()
+            for line in part.lines:
+                for keys, key in zip(written, line.keys, strict=False):
+                    keys.append(key)
+        self.axes = list(map(Axis, readers, written))
+        self.row_axes = self.axes[:-1] if self.is_grid else self.axes
+        self.budget = Budget(sum(len(line.keys) + len(line.results) for part in parts for line in part.lines))
+        self.proof = Proof(self.table, context.report, self.budget)
+
+    def body(self) -> TableBody | None:
+        columns = self._columns()
+        if columns is None:
+            return None
+        entries = [
+            [
+                Entry(line.span, line.keys, tuple(map(Axis.runs, self.row_axes, line.keys)), rank(line.keys), results)
+                for line, results in rows
+            ]
+            for rows in columns.rows
+        ]
+        rows = self._prove(entries, columns) if all(part.is_sound for part in self.parts) else None
+        return self._typed(entries, rows, columns)
+
+    def _columns(self) -> Columns | None:
+        if not self.is_grid:
+            return result_columns(self.parts, self.declared, self.context)
+        wide = [part for part in self.parts if part.tops is None and len(part.headings) > 1]
+        for part in wide:
+            report_too_wide(part, self.parts[0], self.context.report)
+        return None if wide else grid_columns(self.parts, self.axes[-1], self.budget)
+
+    def _prove(self, entries: list[list[Entry]], columns: Columns) -> list[Entry]:
+        """The merged rows, checked."""
+        proof, axes, sweeps = self.proof, self.row_axes, []
+        errors = self.context.report.errors
+        for part in self.parts:
+            first_match = self.table.first_match or part.node.first_match
+            keys = [line.keys for line in part.lines]
+            sweeps.append(proof.check_written(self.axes[: len(keys[0])], keys, "row", first_match))
+            if part.tops:
+                proof.check_written(self.axes[-1:], [[key] for key in part.tops], "column", first_match)
+        if self.is_grid:
+            tops = [(self.axes[-1].runs(column.key),) for column in columns.columns if column.key]
+            proof.check_gaps(self.axes[-1:], tops, Sweep(self.axes[-1:], tops, None, self.budget), "column")
+        if len(entries) == 1:
+            proof.check_gaps(axes, [entry.box for entry in entries[0]], sweeps[0], "row")
+            return sorted(entries[0], key=lambda entry: entry.rank)
+        check_conflicts(self.parts, entries, axes, list(map(self._words, columns.columns)), self.context, self.budget)
+        rows = Merger(axes, len(columns.columns), self.budget).merge(entries)
+        boxes = [row.box for row in rows]
+        sweep = Sweep(axes, boxes, None, self.budget)
+        proof.check_gaps(axes, boxes, sweep, "row")
+        if self.context.report.errors == errors:
+            self._check_cells(rows, sweep, columns)
+        return [row for number, row in enumerate(rows) if number in sweep.wins]
+
+    def _words(self, column: ir.Column) -> str:
+        """What follows an input to name a column."""
+        top = self.axes[-1]
+        if column.key:
+            return f" and {top.name} {top.example(top.runs(column.key))}"
+        return f", in the column {column.heading}" if column.field else ""
+
+    def _check_cells(self, rows: list[Entry], sweep: Sweep, columns: Columns) -> None:
+        """Report, once for each column, the rows that amendments left without it."""
+        for index, column in enumerate(columns.columns):
+            if columns.fields and columns.fields[index].default is not None:
+                continue
+            lacking = next((number for number in sorted(sweep.wins) if index not in rows[number].results), None)
+            if lacking is None:
+                continue
+            row = rows[lacking]
+            box = overlap(row.box, sweep.wins[lacking]) or row.box
+            is_new = index not in columns.rows[0][0][1]
+            at = column.span if is_new else row.span
+            if column.key:
+                self.proof.report_gap(self.axes, (*box, self.axes[-1].runs(column.key)), "cell", at)
+            else:
+                self.proof.report_gap(self.axes, box, "cell", at, f"{column.heading} cell")
+
+    def _typed(self, entries: list[list[Entry]], rows: list[Entry] | None, columns: Columns) -> TableBody | None:
+        """The body, with each cell read as its column's type."""
+        name = self.table.name.text
+        reader = CellReader(name, self.context)
+        cells: dict[Result, ir.Cell] = {}
+        every = [entry for part in entries for entry in part]
+        live = {cell for row in rows or every for cell in row.results.values()}
+        returns: ir.Type | list[ir.Parameter]
+        if not columns.columns or columns.columns[0].field is None:
+            written = [cell for part in self.parts for line in part.lines for cell in line.results]
+            returns, cells = reader.column(written, live, self.declared, f"the result of {name}")
+            types = [returns]
+        else:
+            fields = []
+            for index, column in enumerate(columns.columns):
+                written = [entry.results[index] for entry in every if index in entry.results]
+                declared = columns.fields[index].type if columns.fields else None
+                type, made = reader.column(written, live, declared, f"the column {column.heading}")
+                cells |= made
+                fields.append(ir.Parameter(column.span, column.field or "", column.heading, type))
+            returns, types = self.declared or fields, [field.type for field in fields]
+        if ir.NOTHING in types:
+            return None
+        defaults = {index: _default(field) for index, field in enumerate(columns.fields)}
+        finished = []
+        for row in rows or ():
+            found = [
+                cells.get(row.results[i]) if i in row.results else defaults.get(i) for i in range(len(columns.columns))
+            ]
+            if all(found):
+                finished.append(ir.Row(row.span, row.keys, tuple(filter(None, found))))
+        keys = tuple(axis.reader.parameter for axis in self.axes)
+        headings = tuple(cell.text for cell in self.parts[0].key_headings)
+        return TableBody(keys, headings, tuple(columns.columns), tuple(finished), returns) if columns.columns else None
+
+
+def _default(field: ir.Parameter) -> ir.Cell | None:
+    """The cell for a field that a row leaves to its default."""
+    value = field.default
+    if value is None:
+        return None
+    if isinstance(value, ir.Literal) and isinstance(value.value, str | bool | None):
+        words: dict[object, str] = {None: "—", True: "yes", False: "no"}
+        return ir.Cell(value.span, words.get(value.value, str(value.value)), value)
+    is_formula = not isinstance(value, ir.Literal | ir.MemberRef)
+    return ir.Cell(value.span, "= " * is_formula + value.span.text, value, is_formula)

@@ -1,0 +1,227 @@
+"""Cells of results as typed expressions, and the type of their column."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+
+from rulec import ir
+from rulec.analysis.table_context import TableContext
+from rulec.analysis.tables.members import Members
+from rulec.analysis.tables.parts import Result
+from rulec.diagnostics import Span
+from rulec.ir.describe import type_text
+from rulec.ir.types import without_none, without_ranges
+from rulec.syntax import cells, parse_expression, parse_text
+from rulec.syntax.cells import Mark, Reading, Unreadable, shown
+
+_TYPES: dict[str, ir.Type] = {
+    "bool": ir.BOOL,
+    "int": ir.INT,
+    "number": ir.NUMBER,
+    "percent": ir.PERCENT,
+    "dice": ir.DICE,
+}
+_PLURALS = {"bool": "yes or no", "int": "numbers", "number": "numbers", "percent": "percents", "dice": "dice"}
+_FITS = {
+    "bool": ("bool",),
+    "int": ("int",),
+    "number": ("int", "number"),
+    "percent": ("percent",),
+    "dice": ("int", "dice"),
+}
+_WANTED = {
+    "bool": "`yes` or `no`",
+    "int": "a whole number",
+    "number": "a number",
+    "percent": "a percent such as `15%`",
+    "dice": "dice such as `2d6+1`",
+}
+_TICKS = {**dict.fromkeys("y✓✔", True), **dict.fromkeys("n✗✘", False)}
+
+
+class CellReader:
+    """Reads one table's results, each distinct text once."""
+
+    def __init__(self, name: str, context: TableContext) -> None:
+        self.name = name
+        self.context = context
+        self.report = context.report
+        self._readings: dict[tuple[str, Mark], Reading] = {}
+        self._members: dict[str, Members] = {}
+
+    def column(
+        self, written: Sequence[Result], live: Collection[Result], declared: ir.Type | None, subject: str
+    ) -> tuple[ir.Type, dict[Result, ir.Cell]]:
+        """A column's type and its `live` cells. Cells that an amendment replaced still count towards the type."""
+        values: dict[Result, ir.Expr] = {}
+        for cell in written:
+            if cell in live and cell.text.startswith("="):
+                node = parse_expression(cell.text[1:], _inset(cell.span), self.report)
+                values[cell] = self.context.expression(node, declared)
+        plain = [cell for cell in written if not cell.text.startswith("=")]
+        kind = "" if declared else self._kind(plain, values.values())
+        for cell in plain:
+            try:
+                if declared:
+                    values[cell] = self._declared(cell, declared, subject)
+                elif kind == "text" and cell not in live and "{" in cell.text:
+                    values[cell] = ir.Literal(cell.span, ir.TEXT, cell.text)
+                else:
+                    values[cell] = self._inferred(cell, kind)
+            except Unreadable as fault:
+                self.report.error(fault.code, cell.span, fault.message, fault.fix)
+        type = declared or self._common(values)
+        made = {}
+        for cell, value in values.items():
+            if cell in live:
+                fitted = value if value.type == type else self.context.convert(value, type, subject)
+                made[cell] = ir.Cell(cell.span, cell.text, fitted, cell.text.startswith("="))
+        return type, made
+
+    def _read(self, cell: Result) -> Reading:
+        key = (cell.text, cell.mark)
+        if key not in self._readings:
+            self._readings[key] = Reading("none", None) if cell.text == "none" else cells.read_cell(*key)
+        return self._readings[key]
+
+    def _kind(self, plain: Sequence[Result], formulas: Collection[ir.Expr]) -> str:
+        """What a column holds, going by the first layer that fills it; later ones may only widen that."""
+        filled = [cell for cell in plain if self._read(cell).kind != "none"]
+        readings = [self._read(cell) for cell in filled if cell.part == filled[0].part]
+        types = [without_ranges(without_none(value.type)) for value in formulas]
+        counts: Counter[str] = Counter(reading.kind for reading in readings)
+        texts = [reading for reading in readings if reading.kind == "text" and str(reading.value).lower() != "none"]
+        numeric = sum(counts[kind] for kind in ("int", "number", "percent", "dice"))
+        numeric += sum(type in (ir.INT, ir.NUMBER, ir.PERCENT, ir.DICE) for type in types)
+        near = [
+            reading
+            for reading in texts
+            if reading.fault or re.fullmatch(r"\W*\d\S*(?: \S{1,2})*", str(reading.value)[:99])
+        ]
+        if counts["quoted"] or ir.TEXT in types:
+            return "text"
+        if texts and all(
+            reading.fault and reading.fault.code in ("table-footnote", "table-ambiguous", "limit") for reading in texts
+        ):
+            pass  # Nobody means these as text.
+        elif numeric and numeric + len(near) >= len(texts) - len(near) + counts["bool"]:
+            pass
+        elif texts or (counts["text"] and not counts["bool"]):
+            self._warn_of_text(filled, readings)
+            return "text"
+        if counts["bool"] > numeric:
+            return "bool"
+        every: Counter[str] = Counter(self._read(cell).kind for cell in filled)
+        if counts["percent"] and (2 * counts["percent"] >= numeric or ir.PERCENT in types):
+            return "percent"
+        wider = [kind for kind in ("dice", "number") if every[kind]]
+        return max(wider, key=lambda kind: counts[kind], default="int")
+
+    def _warn_of_text(self, filled: Sequence[Result], readings: Sequence[Reading]) -> None:
+        """Point out a column that is text only because every number in it has the same unit."""
+        if len(readings) > 1 and readings[0].unit and len({reading.unit for reading in readings}) == 1:
+            self.report.warning(
+                "table-unit",
+                filled[0].span,
+                f"Every cell of this column has the unit `{readings[0].unit}`, so it is read as text, not as numbers.",
+                "Put the unit in the heading to work with the numbers, or put this cell in quotes to keep the text.",
+            )
+
+    def _inferred(self, cell: Result, kind: str) -> ir.Expr:
+        reading = self._read(cell)
+        if reading.kind == "none" or (kind != "text" and cell.text.lower() == "none"):
+            return ir.Literal(cell.span, ir.NONE, None)
+        if kind == "text":
+            return self._text(cell)
+        if reading.kind in _FITS[kind]:
+            return ir.Literal(cell.span, _TYPES[reading.kind], reading.value)
+        if reading.fault:
+            raise reading.fault
+        as_text = " To make the whole column text, put this cell in quotes." * (
+            reading.kind != "quoted" and not cell.part
+        )
+        raise Unreadable(
+            "table-cell",
+            f"{shown(cell.text)} does not fit this column of {_PLURALS[kind]}.",
+            f"Write {_WANTED['number' if kind == 'int' else kind]}, a dash for none, or `=` and a formula.{as_text}",
+        )
+
+    def _text(self, cell: Result) -> ir.Expr:
+        reading = self._read(cell)
+        if reading.fault and reading.fault.code == "table-sheet-error":
+            raise reading.fault
+        text, span = (str(reading.value), _inset(cell.span)) if reading.kind == "quoted" else (cell.text, cell.span)
+        if "{" in text or "}" in text:
+            return self.context.expression(parse_text(text, span, self.report), ir.TEXT)
+        return ir.Literal(cell.span, ir.TEXT, text)
+
+    def _declared(self, cell: Result, declared: ir.Type, subject: str) -> ir.Expr:
+        type, reading = without_none(declared), self._read(cell)
+        optional = type != declared
+        if isinstance(type, ir.ChoiceType):
+            if type.name not in self._members:
+                self._members[type.name] = Members(self.context.choice(type.name))
+            members = self._members[type.name]
+            name = str(reading.value) if reading.kind == "quoted" else cell.text
+            if not (optional and name == "none") and (member := members.find(name)):
+                return ir.MemberRef(cell.span, type, type.name, member)
+            if reading.kind != "none" and name.lower() != "none":
+                raise members.fault(name)
+        if type is ir.TEXT and (reading.kind != "none" or (cell.text == "none" and not optional)):
+            return self._text(cell)
+        if reading.kind == "none" or cell.text.lower() == "none":
+            if optional:
+                return ir.Literal(cell.span, ir.NONE, None)
+            if isinstance(type, ir.ListType):
+                return ir.MakeList(cell.span, type, ())
+            raise Unreadable(
+                "table-cell",
+                f"{shown(cell.text) if cell.text else 'An empty cell'} means none, but {subject} cannot be none.",
+                f"Fill in a value, or change the type from `{type_text(type)}` to `{type_text(type)} or none`.",
+            )
+        if isinstance(type, ir.ListType) and not isinstance(without_none(type.item), ir.ListType):
+            pieces = [Result(piece, cell.span, cell.mark, cell.part) for piece in re.split(r"[,;]\s+", cell.text)]
+            items = (
+                self.context.convert(self._declared(piece, type.item, subject), type.item, subject) for piece in pieces
+            )
+            return ir.MakeList(cell.span, type, tuple(items))
+        return self._simple(cell, type, subject)
+
+    def _simple(self, cell: Result, type: ir.Type, subject: str) -> ir.Expr:
+        kind = next((kind for kind, known in _TYPES.items() if known == without_ranges(type)), "")
+        reading = self._read(cell)
+        if kind == "int" and cell.mark == "?" and reading.kind == "text":
+            reading = cells.read_cell(re.sub(r"\.(?=[0-9]{3})", ",", cell.text))  # Only thousands make it whole.
+        if kind == "int" and isinstance(reading.value, Fraction) and re.search(r"[.,]00?$", cell.text):
+            reading = Reading("int", reading.value.numerator)
+        if kind == "bool" and cell.text.lower() in _TICKS:
+            reading = Reading("bool", _TICKS[cell.text.lower()])
+        if reading.kind in _FITS.get(kind, ()):
+            return ir.Literal(cell.span, _TYPES[reading.kind], reading.value)
+        raise (kind and reading.fault) or Unreadable(
+            "table-cell",
+            f"{shown(cell.text)} does not fit {subject}, which is {type_text(type)}.",
+            f"Write {_WANTED[kind]}, or `=` and a formula." if kind else "Write `=` and a formula that gives one.",
+        )
+
+    def _common(self, values: dict[Result, ir.Expr]) -> ir.Type:
+        """The type that holds the whole column. A formula that does not fit the rest is reported and taken out."""
+        type: ir.Type = ir.NOTHING
+        for cell, value in sorted(values.items(), key=lambda item: item[0].text.startswith("=")):
+            if value.type == type or value.type is ir.NOTHING:
+                continue
+            found = value.type if type is ir.NOTHING else self.context.common_type(type, value.type)
+            if found is None:
+                message = f"This cell is {type_text(value.type)}, but the rest of its column is {type_text(type)}."
+                self.report.error(
+                    "table-cell", cell.span, message, "Make every cell of a column the same kind of value."
+                )
+                del values[cell]
+            type = found or type
+        return ir.OptionalType(ir.TEXT) if type is ir.NONE else without_ranges(type)
+
+
+def _inset(span: Span) -> Span:
+    """A span without the `=` or the quote that opens it."""
+    return span._replace(column=span.column + 1)

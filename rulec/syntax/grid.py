@@ -1,0 +1,99 @@
+"""The lines of a table in a rulebook, cut into cells."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rulec.diagnostics import Span
+from rulec.syntax.cells import INVISIBLE, unmarked
+
+_PIPE = re.compile(r"(?<!\\)\|")
+_TAB = re.compile("\t")
+_RULE = re.compile(r"[-–—=:|+\s]+")
+_RULE_MARK = re.compile(r"[-–—=]{2}|:")
+_COMMENT = re.compile(r"(?<=\s)#(?:\s|$)")
+_BLANKS = " \t\n\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))) + INVISIBLE
+
+
+class RawCell(NamedTuple):
+    """A cell's text without the spaces and the bold or italic marks around it, and where that text stands."""
+
+    text: str
+    span: Span
+
+
+class Grid(NamedTuple):
+    """Rows of cells, which may differ in length. `delimiter` is set for a file that a spreadsheet saved."""
+
+    rows: list[list[RawCell]]
+    ruled: bool = False  # Whether a `|---|` line marks the first row as the headings.
+    delimiter: str = ""
+    titles: Sequence[list[RawCell]] = ()  # The rows above the headings.
+
+
+def trim(text: str) -> tuple[int, str]:
+    """Where a cell's own text starts, and that text."""
+    inner = unmarked(text.strip(_BLANKS))
+    return text.find(inner), inner
+
+
+def row_span(row: Sequence[RawCell]) -> Span:
+    return row[0].span.to(row[-1].span)
+
+
+class _Line(NamedTuple):
+    cells: list[RawCell]
+    opened: bool  # By a pipe.
+    closed: bool
+    span: Span
+
+
+def read_grid(lines: Sequence[tuple[str, Span]]) -> Grid:
+    """Cells between pipes or, on a line with no pipe, between tabs."""
+    found: list[_Line] = []
+    ruled = False
+    for text, span in lines:
+        if _RULE.fullmatch(text) and _RULE_MARK.search(text):
+            ruled = ruled or len(found) == 1
+        elif text.strip(_BLANKS) and not (text.startswith("#") and not _PIPE.search(text) and "\t" not in text):
+            found.append(_split(text, span))
+    if len(found) > 1:
+        _restore_blanks(found)
+    return Grid([line.cells for line in found if line is found[0] or any(cell.text for cell in line.cells)], ruled)
+
+
+def _split(text: str, span: Span) -> _Line:
+    pipes = [match.start() for match in _PIPE.finditer(text)]
+    cuts = pipes or [match.start() for match in _TAB.finditer(text)]
+    starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(text)]
+    opened = bool(pipes) and not text[: ends[0]].strip(_BLANKS)
+    if opened and len(pipes) > 1 and text[starts[-1] :].lstrip(_BLANKS).startswith("#"):
+        ends[-1] = starts[-1]
+    elif comment := _COMMENT.search(text, starts[-1] + 2):
+        ends[-1] = comment.start()
+    closed = len(pipes) > opened and not text[starts[-1] : ends[-1]].strip(_BLANKS)
+    cells = []
+    for start, end in list(zip(starts, ends, strict=True))[opened : len(starts) - closed]:
+        offset, inner = trim(text[start:end])
+        column = span.column + start + offset
+        place = Span(span.source, span.line, column, span.line, column + (len(inner) or end - start))
+        cells.append(RawCell(inner.replace("\\|", "|"), place))
+    return _Line(cells, opened, closed, span)
+
+
+def _restore_blanks(lines: list[_Line]) -> None:
+    """Put back a blank first or last cell whose edge was taken for an outer pipe or for the indent."""
+    bare = [line for line in lines if not line.opened and not line.closed]
+    if not bare:
+        return
+    width = max(Counter(len(line.cells) for line in bare).items(), key=lambda item: item[::-1])[0]
+    margin = min(line.span.column for line in bare)
+    for line in lines:
+        source, number, column = line.span[:3]
+        if len(line.cells) != width - 1:
+            continue
+        if line.closed and not line.opened:
+            line.cells.append(RawCell("", line.cells[-1].span))
+        elif (line.opened and not line.closed) or (column > margin and source.line(number)[column - 2 :][:1] == "\t"):
+            line.cells.insert(0, RawCell("", Span(source, number, column, number, column + 1)))

@@ -63,7 +63,6 @@ def _unsettled(box: Box, settled: list[Box], budget: Budget) -> Box | None:
     rests = [box]
     for other in settled:
         budget.spend(len(rests))
-        rests = [
-            piece for rest in rests for piece in (around(rest, hole) if (hole := overlap(rest, other)) else [rest])
-        ]
+        holes = [(rest, overlap(rest, other)) for rest in rests]
+        rests = [piece for rest, hole in holes for piece in (around(rest, hole) if hole else [rest])]
     return rests[0] if rests else None

@@ -40,7 +40,7 @@ class Proof:
                 "table-overlap",
                 spans[row],
                 f"Two {noun}s match {example(axes, box)}.",
-                f"Change one of their keys, or end the table's first line with `first match:` to let the first win.",
+                "Change one of their keys, or end the table's first line with `first match:` to let the first win.",
                 Note(spans[other], f"This {noun} matches it too."),
             )
         for row in [row for row in range(len(rows)) if row not in sweep.wins and row not in sweep.clashes][:_MOST]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rulec import ir
 from rulec.analysis.tables.keys import KeyReader, names
 from rulec.diagnostics import Report, Span
 from rulec.syntax import cells
@@ -32,6 +33,8 @@ def lay_out(grid: Grid, readers: Sequence[KeyReader], at: Span, report: Report) 
         del rows[1]
         ruled = True
     rows = _without_empty_columns(rows)
+    if grid.delimiter and (start := _named_heading(rows, readers[0])):
+        rows = _without_empty_columns(rows[start:])
     if len(rows) < 2:
         report.error("table-empty", at, "This table has no rows.", "Write a row of headings, then the rows under it.")
         return None
@@ -82,7 +85,7 @@ def _is_data(row: Cells, readers: Sequence[KeyReader], is_grid: bool = False) ->
     if not all(reader.accepts(cell) and not names(cell.text, reader.parameter) for reader, cell in pairs):
         return False
     if all(reader.is_text for reader in readers):
-        return not is_grid and any(map(_is_value, row[len(readers) :]))
+        return not is_grid and any(_is_value(cell) and cell.text[0] not in "dD" for cell in row[len(readers) :])
     return True
 
 
@@ -97,6 +100,18 @@ def _title_is_heading(title: Cells, rows: list[Cells], readers: Sequence[KeyRead
         return False
     start = next(index for index, cell in enumerate(rows[0]) if cell.text)
     return names(title[start].text, readers[0].parameter) or (not title[start].text and len(first) == 2)
+
+
+def _named_heading(rows: list[Cells], reader: KeyReader) -> int:
+    """The row whose first cell names the first key, if only notes about the file stand above it."""
+    die = reader.type.die if isinstance(reader.type, ir.Int) else None
+    spellings = (str(die), str(die).removeprefix("1")) if die else ()
+    for index, row in enumerate(rows[:8]):
+        if names(row[0].text, reader.parameter) or row[0].text.lower() in spellings:
+            return index
+        if reader.is_text or reader.accepts(row[0]):
+            break
+    return 0
 
 
 def _without_empty_columns(rows: list[Cells]) -> list[Cells]:

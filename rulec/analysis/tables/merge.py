@@ -62,7 +62,10 @@ class Merger:
                 if len(news[new].results) == self.width:
                     changed += [news[new]] * (under[new][0] == number)
                 elif box := overlap(entry.box, news[new].box):
-                    changed.append(self._piece(box, entry.results | news[new].results, entry, news[new]))
+                    piece = self._piece(box, entry.results | news[new].results, entry, news[new])
+                    is_behind = any(map(Axis.is_endless, self.axes, entry.box))
+                    fronts = [olds[old] for old in under[new] if old < number] if is_behind else []
+                    changed += self._rest(piece, fronts)[0]
             rests, hidden = self._rest(entry, [news[new] for new in over[number]])
             if hidden:
                 rows += changed + rests

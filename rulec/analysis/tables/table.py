@@ -15,12 +15,13 @@ from rulec.analysis.tables.columns import (
     result_columns,
 )
 from rulec.analysis.tables.conflicts import check_conflicts
-from rulec.analysis.tables.keys import KeyReader, has_column
+from rulec.analysis.tables.keys import KeyReader, has_column, is_otherwise
 from rulec.analysis.tables.merge import Entry, Merger
 from rulec.analysis.tables.parts import Part, Result, read_part
 from rulec.analysis.tables.proof import Proof, rank
 from rulec.analysis.tables.sweep import Sweep
 from rulec.analysis.tables.values import CellReader
+from rulec.diagnostics import Note
 from rulec.ir.types import without_none
 from rulec.runtime.limits import how_to_raise
 from rulec.syntax import tree
@@ -126,7 +127,25 @@ class _Builder:
         proof.check_gaps(axes, boxes, sweep, "row")
         if self.context.report.errors == errors:
             self._check_cells(rows, sweep, columns)
-        return [row for number, row in enumerate(rows) if number in sweep.wins]
+        rows = [row for number, row in enumerate(rows) if number in sweep.wins]
+        if self.context.report.errors == errors:
+            self._check_otherwise({cell for row in rows for cell in row.results.values()})
+        return rows
+
+    def _check_otherwise(self, live: set[Result]) -> None:
+        """Report an `otherwise` in the last amendment for which the table leaves nothing."""
+        part = self.parts[-1]
+        written = [(key, line.results) for line in part.lines for key in line.keys if is_otherwise(key)]
+        for index, key in enumerate(part.tops or ()):
+            written += [(key, [line.results[index] for line in part.lines])] if is_otherwise(key) else []
+        for key in [key for key, results in written if live.isdisjoint(results)][:1]:
+            self.context.report.error(
+                "table-unreachable",
+                key.span,
+                f"This changes nothing: the table {self.table.name.text} leaves no input for `otherwise`.",
+                "Write out the keys that you mean to change.",
+                Note(self.table.name.span, "The table is declared here."),
+            )
 
     def _words(self, column: ir.Column) -> str:
         """What follows an input to name a column."""
@@ -155,7 +174,7 @@ class _Builder:
     def _typed(self, entries: list[list[Entry]], rows: list[Entry] | None, columns: Columns) -> TableBody | None:
         """The body, with each cell read as its column's type."""
         name = self.table.name.text
-        reader = CellReader(name, self.context)
+        reader = CellReader(self.context)
         cells: dict[Result, ir.Cell] = {}
         every = [entry for part in entries for entry in part]
         live = {cell for row in rows or every for cell in row.results.values()}

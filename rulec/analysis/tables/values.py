@@ -15,13 +15,8 @@ from rulec.ir.types import without_none, without_ranges
 from rulec.syntax import cells, parse_expression, parse_text
 from rulec.syntax.cells import Mark, Reading, Unreadable, shown
 
-_TYPES: dict[str, ir.Type] = {
-    "bool": ir.BOOL,
-    "int": ir.INT,
-    "number": ir.NUMBER,
-    "percent": ir.PERCENT,
-    "dice": ir.DICE,
-}
+_NUMERIC: dict[str, ir.Type] = {"int": ir.INT, "number": ir.NUMBER, "percent": ir.PERCENT, "dice": ir.DICE}
+_TYPES = {**_NUMERIC, "bool": ir.BOOL}
 _PLURALS = {"bool": "yes or no", "int": "numbers", "number": "numbers", "percent": "percents", "dice": "dice"}
 _FITS = {
     "bool": ("bool",),
@@ -43,8 +38,7 @@ _TICKS = {**dict.fromkeys("y✓✔", True), **dict.fromkeys("n✗✘", False)}
 class CellReader:
     """Reads one table's results, each distinct text once."""
 
-    def __init__(self, name: str, context: TableContext) -> None:
-        self.name = name
+    def __init__(self, context: TableContext) -> None:
         self.context = context
         self.report = context.report
         self._readings: dict[tuple[str, Mark], Reading] = {}
@@ -91,35 +85,21 @@ class CellReader:
         readings = [self._read(cell) for cell in filled if cell.part == filled[0].part]
         types = [without_ranges(without_none(value.type)) for value in formulas]
         counts: Counter[str] = Counter(reading.kind for reading in readings)
-        texts = [reading for reading in readings if reading.kind == "text" and str(reading.value).lower() != "none"]
-        numeric = sum(counts[kind] for kind in ("int", "number", "percent", "dice"))
-        numeric += sum(type in (ir.INT, ir.NUMBER, ir.PERCENT, ir.DICE) for type in types)
-        near = [
-            reading
-            for reading in texts
-            if reading.fault or re.fullmatch(r"\W*\d\S*(?: \S{1,2})*", str(reading.value)[:99])
-        ]
+        numeric = sum(counts[kind] for kind in _NUMERIC) + sum(type in _NUMERIC.values() for type in types)
         if counts["quoted"] or ir.TEXT in types:
             return "text"
-        if texts and all(
-            reading.fault and reading.fault.code in ("table-footnote", "table-ambiguous", "limit") for reading in texts
-        ):
-            pass  # Nobody means these as text.
-        elif numeric and numeric + len(near) >= len(texts) - len(near) + counts["bool"]:
-            pass
-        elif texts or (counts["text"] and not counts["bool"]):
+        if counts["text"] and _is_text(readings, numeric, counts["bool"]):
             self._warn_of_text(filled, readings)
             return "text"
         if counts["bool"] > numeric:
             return "bool"
-        every: Counter[str] = Counter(self._read(cell).kind for cell in filled)
         if counts["percent"] and (2 * counts["percent"] >= numeric or ir.PERCENT in types):
             return "percent"
-        wider = [kind for kind in ("dice", "number") if every[kind]]
-        return max(wider, key=lambda kind: counts[kind], default="int")
+        every = {self._read(cell).kind for cell in filled}
+        return max((kind for kind in ("dice", "number") if kind in every), key=counts.__getitem__, default="int")
 
     def _warn_of_text(self, filled: Sequence[Result], readings: Sequence[Reading]) -> None:
-        """Point out a column that is text only because every number in it has the same unit."""
+        """Point out a column that is text only because of a unit on every number, or of dates among ranges."""
         if len(readings) > 1 and readings[0].unit and len({reading.unit for reading in readings}) == 1:
             self.report.warning(
                 "table-unit",
@@ -127,6 +107,11 @@ class CellReader:
                 f"Every cell of this column has the unit `{readings[0].unit}`, so it is read as text, not as numbers.",
                 "Put the unit in the heading to work with the numbers, or put this cell in quotes to keep the text.",
             )
+        elif all(map(_is_near, readings)):
+            for cell, (_, _, fault, _) in zip(filled, readings, strict=False):
+                if fault and fault.code == "table-date":
+                    fix = f"{fault.fix} If you mean a date, put this cell in quotes."
+                    self.report.warning("table-date", cell.span, fault.message, fix)
 
     def _inferred(self, cell: Result, kind: str) -> ir.Expr:
         reading = self._read(cell)
@@ -220,6 +205,22 @@ class CellReader:
                 del values[cell]
             type = found or type
         return ir.OptionalType(ir.TEXT) if type is ir.NONE else without_ranges(type)
+
+
+def _is_near(reading: Reading) -> bool:
+    """Whether a cell looks more like a mistyped number than like words."""
+    return bool(reading.fault or re.fullmatch(r"\W*[dD]?\d\S*(?: \S{1,2})*", str(reading.value)[:99]))
+
+
+def _is_text(readings: Sequence[Reading], numeric: int, bools: int) -> bool:
+    """Whether a column with some text in it is a column of text, rather than one of values with mistakes."""
+    texts = [reading for reading in readings if reading.kind == "text" and str(reading.value).lower() != "none"]
+    if not texts:
+        return not numeric and not bools
+    if all(text.fault and text.fault.code in ("table-footnote", "table-ambiguous", "limit") for text in texts):
+        return False
+    near = sum(map(_is_near, texts))
+    return not numeric or numeric + near < len(texts) - near + bools
 
 
 def _inset(span: Span) -> Span:

@@ -228,7 +228,7 @@ def footnote_fault(text: str, mark: str) -> Unreadable:
 
 def unit_of(folded: str) -> str:
     """The unit on a number or on dice, if there is one."""
-    parts = parts_of("UNIT", folded) or []
+    parts = (re.match(r"(?:cr|d|\W) ?\W?[0-9%f¼-¾⅐-⅞]|[0-9¼-¾⅐-⅞]", folded) and parts_of("UNIT", folded)) or []
     return next((part for part in parts if has_form("MEASURE", part) and not has_form("DICE", part)), "")
 
 
@@ -248,7 +248,7 @@ def spreadsheet_fault(text: str, folded: str) -> Unreadable | None:
             f"{shown(text)} is a spreadsheet's error, not a value.",
             "Correct the cell in the spreadsheet and save it again.",
         )
-    if any(letter.isdigit() for letter in folded) and has_form("DATE", folded):
+    if re.search(r"[0-9][-./]|[0-9] ?[adefjmnos]|[- ][0-9]", folded) and has_form("DATE", folded):
         return Unreadable(
             "table-date",
             f"{shown(text)} is a date: a spreadsheet turns a range such as 3-5, or a fraction such as 1/2, into one.",

@@ -144,7 +144,8 @@ def result_columns(parts: Sequence[Part], declared: ir.Type | None, context: Tab
             elif name:
                 seen[name] = cell
                 columns.setdefault(name, ir.Column(cell.span, cell.text, field=name))
-        places = [list(columns).index(name) for name in seen]
+        numbers = {name: number for number, name in enumerate(columns)}
+        places = [numbers[name] for name in seen]
         rows.append([(line, dict(zip(places, line.results, strict=False))) for line in part.lines])
     if report.errors > errors:
         return None

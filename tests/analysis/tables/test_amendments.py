@@ -117,8 +117,8 @@ def test_an_otherwise_with_nothing_to_take_is_not_ignored():
 
 def test_text_rows_stay_disjoint_in_front_of_any():
     files = {
-        "text": "table t(foe: text):\n  | Foe | A | B |\n  | any | 1 | 2 |\n",
-        "one": amend("t", "Foe | A", "Orc | 3", over='"text.rulec"'),
+        "foes": "table t(foe: text):\n  | Foe | A | B |\n  | any | 1 | 2 |\n",
+        "one": amend("t", "Foe | A", "Orc | 3", over='"foes.rulec"'),
     }
     text = amend("t", "Foe | B", "Orc, Elf | 4", over='"one.rulec"')
     assert printed(text, "t", **files)[1:] == ["Orc | 3 | 4", "Elf | 1 | 4", "any | 1 | 2"]

@@ -3,6 +3,8 @@
 from fractions import Fraction
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from tests.support import compile_text
 
 HITS = [((1, 2), "Head"), ((3, 5), "Body"), ((6, 6), "Limb")]
@@ -123,3 +125,18 @@ def test_text_keys_down_the_side_are_not_taken_for_a_grid():
 )
 def test_mistakes_of_shape(rows, code, line):
     assert [(found.code, found.span.line) for found in inline(rows).diagnostics] == [(code, line)]
+
+
+SCRAPS = ["", "-", "1", "2-6", "1+", "any", "otherwise", "a", "b", "x", "1,5", "2d6", "50%", "yes", "*", '"', "none"]
+SIGNATURES = ["x: d6", "x: C or none", "x: text, y: d6", "x: number, y: C", "x: bool, y: text"]
+PILES = st.lists(st.lists(st.sampled_from(SCRAPS), min_size=1, max_size=4), min_size=1, max_size=4)
+
+
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@given(st.sampled_from(SIGNATURES), st.lists(PILES, min_size=1, max_size=2), st.sampled_from(",;|\t"))
+def test_any_pile_of_cells_gives_a_whole_table_or_a_message(signature, piles, delimiter):
+    files = {f"{n}.csv": "\n".join(delimiter.join(row) for row in pile) for n, pile in enumerate(piles)}
+    files["base.rulec"] = f'choice C: a, b\ntable t({signature}) from "0.csv"\n'
+    analysis = compile_text('extends "base.rulec"\n' + 'amend table t from "1.csv"\n' * (len(piles) - 1), files)
+    if not any(found.severity == "error" for found in analysis.diagnostics):
+        assert list(analysis.rulebook.functions["t"].entries())

@@ -1,0 +1,106 @@
+"""Charts as lookup grids."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import groupby
+
+from rulec import ir
+from rulec.runtime.numbers import Percent
+from rulec.runtime.values import Record, default_label
+from rulec.sheets.context import Context
+from rulec.sheets.grids import grid
+from rulec.sheets.model import Cell, Grid, Panel
+from rulec.sheets.notation import NOTHING, capital, chance, decimal, exact, field_values, fields_of, number
+
+_MOST_ACROSS = 10  # A chart with more columns than this is turned, if that makes it narrower.
+
+
+def chart_panel(context: Context, chart: ir.Chart) -> Panel:
+    """The last loop runs along the top and the others down the side. A chart of one loop is a list."""
+    results = list(context.values.chart(chart))
+    names = [default_label(loop.name) for loop in chart.loops]
+    types = [loop.source.type.item if isinstance(loop.source.type, ir.ListType) else ir.INT for loop in chart.loops]
+    if not results:
+        return context.panel(chart)
+    if len(names) < 2:
+        return context.panel(chart, _listed(context, chart, names, types, results))
+
+    labels = [tuple(capital(context.text(*key)) for key in zip(keys, types, strict=True)) for keys, _ in results]
+    counts = [len({label[axis] for label in labels}) for axis in (0, -1)]
+    if len(names) == 2 and counts[1] > max(_MOST_ACROSS, counts[0]):
+        names, labels = names[::-1], [label[::-1] for label in labels]
+    cells = dict(zip(labels, _cells(context, chart, chart.value.type, [value for _, value in results]), strict=True))
+    top = _in_order([[label[-1] for label in run] for _, run in groupby(labels, key=lambda label: label[:-1])])
+    rows: list[list[Cell | str]] = [
+        [*side, *(cells.get((*side, heading), Cell(NOTHING)) for heading in top)]
+        for side in dict.fromkeys(label[:-1] for label in labels)
+    ]
+    return context.panel(chart, grid([*names[:-1], *top], rows, len(names) - 1, across=names[-1]))
+
+
+def _in_order(runs: list[list[str]]) -> list[str]:
+    """The headings of rows that may each have only some, in the order of the longest."""
+    return list(dict.fromkeys([*max(runs, key=len), *(heading for run in runs for heading in run)]))
+
+
+def _listed(
+    context: Context,
+    chart: ir.Chart,
+    names: list[str],
+    types: list[ir.Type],
+    results: Sequence[tuple[tuple[object, ...], object]],
+) -> Grid:
+    values = [value for _, value in results]
+    fields = fields_of(context.book, chart.value.type)
+    if fields:
+        held = [field_values(value) for value in values if isinstance(value, Record)]
+        columns = [_cells(context, chart, field.type, [record[field.name] for record in held]) for field in fields]
+    else:
+        columns = [_cells(context, chart, chart.value.type, values)]
+    headings = [field.label for field in fields] or [_result_heading(context, chart)]
+
+    rows: list[list[Cell | str]] = []
+    start = 0
+    for index, (keys, value) in enumerate(results):
+        following = results[index + 1] if index + 1 < len(results) else None
+        if following and keys and type(keys[0]) is int and following == ((keys[0] + 1,), value):
+            continue  # A run of numbers with one result makes one row.
+        ends = [context.text(*key) for at in (start, index) for key in zip(results[at][0], types, strict=True)]
+        side = (" to " if ends and "−" in ends[0] else "–").join(dict.fromkeys(ends))
+        rows.append([*[capital(side)] * len(names), *(column[index] for column in columns)])
+        start = index + 1
+    return grid([*names, *headings], rows, len(names))
+
+
+def _result_heading(context: Context, chart: ir.Chart) -> str:
+    match context.say.seen(chart.value):
+        case ir.Odds(measure=measure):
+            return capital(measure)
+        case ir.Call(name=name) if not context.book.functions[name].is_plumbing:
+            return context.book.functions[name].label
+        case ir.FieldOf(owner=owner, name=name):
+            return context.say.field(owner.type, name)
+    return "Chance" if chart.value.type is ir.CHANCE else "Result"
+
+
+def _cells(context: Context, chart: ir.Chart, type: ir.Type, values: list[object]) -> list[Cell]:
+    """Chances are shaded and rounded to a whole percent, and averages rounded to one number of places."""
+    values = [exact(value) for value in values]
+    numbers = [value for value in values if isinstance(value, int | Fraction) and not isinstance(value, bool)]
+    has_odds = any(isinstance(part, ir.Odds) for part in ir.walk(chart.value))
+    rounds = any(value.denominator > (1 if has_odds else 100) for value in numbers)
+    places = 1 if any(not -10 < value < 10 for value in numbers) else 2
+    is_chance = ir.without_none(type) is ir.CHANCE and all(0 <= value <= 1 for value in numbers)
+
+    def cell(value: object) -> Cell:
+        if value is None or value == ():
+            return Cell(NOTHING)
+        if isinstance(value, Percent) and 0 <= value.points <= 100:
+            return Cell(context.text(value, type), shade=round(value.points))
+        if isinstance(value, int | Fraction) and not isinstance(value, bool):
+            if is_chance:
+                return Cell(chance(value), shade=round(value * 100))
+            return Cell(decimal(value, places) if rounds else number(value))
+        return Cell(value if isinstance(value, str) else capital(context.text(value, type)))
+
+    return list(map(cell, values))

@@ -1,0 +1,93 @@
+"""A combat as a numbered turn sequence, and a blank tracker for it."""
+
+from collections.abc import Iterator
+
+from rulec import ir
+from rulec.sheets.context import Context
+from rulec.sheets.model import Cell, Column, Grid, Item, Listing, Panel, headed
+from rulec.sheets.notation import fields_of
+from rulec.sheets.procedures import in_one_line
+
+_ORDERS = {
+    "highest_first": "from the highest initiative down",
+    "lowest_first": "from the lowest initiative up",
+    "in_passes": "in passes: everyone’s first turn from the highest initiative down, then everyone’s second, and so on",
+}
+_TIES = {
+    "together": "act together, and nobody drops out until all have acted",
+    "at_random": "go in a random order",
+    "in_order": "go in the order that the fighters are listed",
+}
+_TRACKER_ROWS = 8
+
+
+def combat_panel(context: Context, combat: ir.Combat) -> Panel:
+    """The steps of a round, or of a fight with no rounds. Only the reference says how simulated fighters choose."""
+    items = [
+        Item(headed(f"{term}:", f"{text}."), number, context.marks(combat, *filter(None, parts)))
+        for number, (term, text, *parts) in enumerate(_steps(context, combat), 1)
+    ]
+    # `order` and `ties` are words with no place of their own, so an amendment that marks no line may be to them.
+    if context.only_changes and context.change(combat) == "part":
+        items = [item for item in items if item.changed or item.text[0].text == "Order:"]
+    return context.panel(combat, Listing(tuple(items)))
+
+
+def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.Node | None]]:
+    def step(name: str, term: str, template: str = "{}") -> Iterator[tuple[str, str, ir.Node | None]]:
+        if line := combat.line(name):
+            yield term, template.format(in_one_line(context.say, line)), line
+
+    tiebreak = combat.line("tiebreak")
+    ties = f"Ties {_TIES[combat.ties]}"
+    if tiebreak:
+        ties = f"Ties go to the higher score ({in_one_line(context.say, tiebreak)}); any left {_TIES[combat.ties]}"
+
+    yield from step("round_start", "Start of the round")
+    if combat.has_rounds:
+        yield from step("initiative", "Initiative")
+        yield "Order", f"{_ORDERS[combat.order]}. {ties}", tiebreak
+        lands = "An action fills one of your turns for each box, and lands on its last strike box"
+    else:
+        yield from step("starts", "First choice", "at time {}")
+        yield "Order", f"there are no rounds; the earliest time goes first. {ties}", tiebreak
+        lands = "An action lands once its wind-up and strike have passed; choose the next after its recovery"
+    if not context.brief or context.only_changes:
+        yield from step("target", "Target", "the foe with the highest score ({})")
+        yield from step("tactic", "Usual choice")
+    if not combat.has_rounds or _has_times(context.book):
+        yield "Act", lands[0].lower() + lands[1:], None
+    else:
+        yield "Act", "take one action on each of your turns", None
+    yield from step("out", "Out of the fight", "when {}")
+    yield from step("round_end", "End of the round")
+    yield from step("flees", "Flight", "after each round, a side flees when {}")
+    if combat.limit:
+        unit = "rounds" if combat.has_rounds else "actions"
+        yield "Draw", f"after {context.say.phrase(combat.limit).closed} {unit}", combat.limit
+
+
+def _has_times(book: ir.Rulebook) -> bool:
+    actions = (function for function in book.functions.values() if isinstance(function, ir.Action))
+    return any(isinstance(line, ir.Time) for action in actions for line in action.body)
+
+
+def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
+    """A blank grid, with a column for each number that can put a fighter out or that actions change."""
+    book = context.book
+    out: list[ir.Node] = [line for line in combat.lines if line.name == "out"]
+    out += [book.functions[part.name] for part in ir.walk(*out) if isinstance(part, ir.Call)]
+    changed = [
+        line.target
+        for action in book.functions.values()
+        if isinstance(action, ir.Action)
+        for line in ir.walk(*action.body)
+        if isinstance(line, ir.Change | ir.Spend)
+    ]
+    labels = {field.name: field.label for field in fields_of(book, combat.fighter) if isinstance(field.type, ir.Int)}
+    names = [part.name for part in [*ir.walk(*out), *changed] if isinstance(part, ir.FieldOf) and part.name in labels]
+    tracked = [labels[name] for name in dict.fromkeys(names)][:4]
+    headings = [book.records[combat.fighter.name].label, "Initiative" if combat.has_rounds else "Next time", *tracked]
+    columns = tuple(Column(heading, "center" if index else "left") for index, heading in enumerate(headings))
+    rows = ((Cell(""),) * len(columns),) * _TRACKER_ROWS
+    return Panel("Fight tracker", (Grid(columns, rows, blank=True),), span=combat.span)

@@ -1,0 +1,157 @@
+"""Choosing what a layout prints, and putting the sheet together."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+from rulec import ir
+from rulec.diagnostics import Diagnostic, RulebookError, Span
+from rulec.sheets import actions, charts, combats, examples, procedures, schedules, tables, terms
+from rulec.sheets.context import Context, Values
+from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Layout, Panel, Paragraph, Run, Section, Sheet, strings
+from rulec.sheets.notation import series
+from rulec.sheets.prose import printable, prose_blocks
+
+_LONG = 9_000  # Characters: about three pages of the reference, which then gets a contents list.
+_SIGNS = {WINDUP: "wind-up", STRIKE: "strike", RECOVERY: "recovery", CHANGED: "house rule"}
+
+
+def compose(
+    book: ir.Rulebook, values: Values, layout: Layout = "reference", only: Sequence[str] = (), changes: bool = False
+) -> Sheet:
+    """The sheet of the sections named in `only` (default: all), or with `changes` of just their house rules."""
+    start = Span(book.source, 1, 1, 1, 1)
+    bases = [layer.title for layer in book.layers if layer.inherited]
+    if changes and not bases:
+        message = "This rulebook extends no other, so it has no changes to print."
+        fix = 'Leave out --changes, or start the file with extends "base.rulec".'
+        raise RulebookError([Diagnostic("no-base", start, message, fix)])
+
+    context = Context(book, values, layout, changes)
+    picked = _picked(book, only, start)
+    sections = [Section(section.title or "", tuple(_panels(context, section))) for section in picked]
+    removals = [removal for removal in book.removals if not removal.name.startswith("_")]
+    if removals and not only and layout != "cards" and (changes or layout == "reference"):
+        sections.append(Section("Dropped rules", (terms.removals_panel(removals),)))
+
+    spare = None
+    shown = [item for section in picked for item in section.items if isinstance(item, ir.Combat)]
+    if (shown := [combat for combat in shown if not combat.is_plumbing]) and layout != "cards" and not changes:
+        spare = combats.tracker_panel(context, shown[0])
+
+    sections = [section for section in sections if section.panels]
+    if layout == "cards" and not sections:
+        message = "There is no action here to make a card of."
+        raise RulebookError([Diagnostic("no-actions", start, message, "Use --layout reference or --layout screen.")])
+    text = "".join(strings(tuple(sections)))
+    has_marks = CHANGED in text or _has_marks(tuple(sections))
+    legend = "\u2003".join(
+        f"{s}\xa0{words}" for s, words in _SIGNS.items() if (has_marks if s == CHANGED else s in text)
+    )
+    subtitle = f"{'Changes to' if changes else 'House rules for'} {bases[-1]}" if bases else ""
+    has_contents = layout == "reference" and len(text) > _LONG and sum(bool(s.title) for s in sections) > 2
+    sheet: Sheet = _printable(Sheet(book.title, subtitle, layout, tuple(sections), legend, has_contents, spare, start))
+    return sheet
+
+
+def _picked(book: ir.Rulebook, only: Sequence[str], start: Span) -> list[ir.Section]:
+    titles = [section.title for section in book.sections if section.title]
+    known = {title.casefold(): title for title in titles}
+    unknown = []
+    for name in only:
+        if name.strip().casefold() not in known:
+            close = get_close_matches(name.casefold(), known, n=1)
+            fix = f"The sections are {series([f'“{title}”' for title in titles])}." if titles else "Leave out --only."
+            fix = f"Did you mean “{known[close[0]]}”? {fix}" if close else fix
+            unknown.append(Diagnostic("unknown-section", start, f"There is no section called “{name}”.", fix))
+    if unknown:
+        raise RulebookError(unknown)
+    wanted = {name.strip().casefold() for name in only}
+    return [section for section in book.sections if not only or (section.title or "").casefold() in wanted]
+
+
+def _is_printed(context: Context, item: ir.Item) -> bool:
+    if isinstance(item, ir.Declaration) and item.is_plumbing or context.only_changes and not context.change(item):
+        return False
+    if context.layout == "cards":
+        return isinstance(item, ir.Action)
+    if isinstance(item, ir.Example):
+        return not (context.brief or context.only_changes) and examples.is_worked_example(context.book, item)
+    if isinstance(item, ir.Record) and item.result_of:
+        return False
+    return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
+
+
+def _panels(context: Context, section: ir.Section) -> Iterator[Panel]:
+    """Sample records and actions are gathered where the first of them stands; all else keeps its place."""
+    items = [item for item in section.items if _is_printed(context, item)]
+    moves = [item for item in items if isinstance(item, ir.Action)]
+    samples: dict[ir.Type, list[ir.Constant]] = {}
+    for item in items:
+        if isinstance(item, ir.Constant) and isinstance(item.type, ir.RecordType):
+            samples.setdefault(item.type, []).append(item)
+
+    for item in items:
+        if isinstance(item, ir.Constant) and item.type in samples:
+            if item is samples[item.type][0]:
+                yield terms.samples_panel(context, samples[item.type])
+        elif isinstance(item, ir.Action):
+            if item is moves[0] and (context.layout == "screen" or context.layout == "reference" and len(moves) > 1):
+                yield actions.cost_panel(context, moves)
+            if context.layout != "screen":
+                yield actions.action_panel(context, item)
+        elif (panel := _panel(context, item)).blocks:
+            yield _run_in(panel) if context.layout == "screen" and isinstance(item, ir.Rule) else panel
+
+
+def _panel(context: Context, item: ir.Item) -> Panel:
+    match item:
+        case ir.Rule():
+            return procedures.rule_panel(context, item)
+        case ir.Table():
+            return tables.table_panel(context, item)
+        case ir.Modifiers():
+            return tables.modifiers_panel(context, item)
+        case ir.Schedule():
+            return schedules.schedule_panel(context, item)
+        case ir.Chart():
+            return charts.chart_panel(context, item)
+        case ir.Combat():
+            return combats.combat_panel(context, item)
+        case ir.Constant():
+            return terms.constant_panel(context, item)
+        case ir.Choice():
+            return terms.choice_panel(context, item)
+        case ir.Record():
+            return terms.record_panel(context, item)
+        case ir.Example():
+            return examples.example_panel(context, item)
+    assert isinstance(item, ir.Prose), item
+    return Panel("", tuple(prose_blocks(item.text)), role="text", span=item.span)
+
+
+def _run_in(panel: Panel) -> Panel:
+    """A panel that opens with a sentence, with its title moved to the start of that sentence."""
+    first, *rest = panel.blocks
+    if not isinstance(first, Paragraph):
+        return panel
+    lead = Run(panel.title + (f"\xa0{CHANGED} " if panel.changed else ". "), bold=True)
+    return Panel("", (replace(first, text=(lead, *first.text)), *rest), role="text", span=panel.span)
+
+
+def _has_marks(part: Any) -> bool:
+    if type(part) is tuple:
+        return any(map(_has_marks, part))
+    return is_dataclass(part) and (getattr(part, "changed", False) or any(map(_has_marks, vars(part).values())))
+
+
+def _printable(part: Any) -> Any:
+    """A part of the sheet with no control character in any of its text."""
+    if isinstance(part, str):
+        return printable(part)
+    if type(part) is tuple:
+        return tuple(map(_printable, part))
+    if is_dataclass(type(part)):
+        return type(part)(**{name: _printable(value) for name, value in vars(part).items()})
+    return part

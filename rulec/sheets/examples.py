@@ -1,0 +1,53 @@
+"""Examples, told in words."""
+
+from collections.abc import Mapping
+
+from rulec import ir
+from rulec.runtime.values import Record
+from rulec.sheets.context import Context
+from rulec.sheets.model import Block, Item, Listing, Panel, Paragraph, headed, plain
+from rulec.sheets.notation import capital, field_values, fields_of, number, series
+from rulec.sheets.plumbing import used
+
+_LONGEST = 160  # A step whose value takes more characters than this is left to the conditions under it.
+
+
+def is_worked_example(book: ir.Rulebook, example: ir.Example) -> bool:
+    """Whether an example is for readers. One that names plumbing is only a test."""
+    return not any(declaration.is_plumbing for declaration in used(book, example))
+
+
+def example_panel(context: Context, example: ir.Example) -> Panel:
+    """The dice, each step with what it comes to, and what follows."""
+    say = context.say.inside(example)
+    values = context.values.example(example)
+    blocks: list[Block] = context.prose(example)
+    if example.rolling:
+        throws = [number(t) if isinstance(t, int) else f"({', '.join(map(number, t))})" for t in example.rolling]
+        blocks.append(Paragraph(plain(f"The dice show {series(throws, 'and then' if len(throws) == 2 else 'and')}.")))
+    items = []
+    for line in example.body:
+        if isinstance(line, ir.Check):
+            items.append(Item(plain(f"{capital(say.text(line.condition))}.")))
+        elif isinstance(line, ir.Step):
+            items.append(
+                Item(headed(f"{say.name(line.name)}:", f"{say.text(line.value)}.{_outcome(context, line, values)}"))
+            )
+    return Panel(example.title, (*blocks, Listing(tuple(items))), role="example", span=example.span)
+
+
+def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> str:
+    written_out = ir.Literal | ir.MemberRef | ir.MakeRecord | ir.With | ir.MakeList | ir.ConstantRef
+    type = ir.without_none(step.value.type)
+    if step.name not in values or isinstance(context.say.seen(step.value), written_out):
+        return ""
+    value = values[step.name]
+    if isinstance(value, Record):
+        held = field_values(value)
+        simple = [f for f in fields_of(context.book, type) if not isinstance(held.get(f.name, value), Record)]
+        simple = [f for f in simple if f.name not in ("windup", "takes", "recovery")]
+        parts = [(f.label, context.text(held[f.name], f.type)) for f in simple]
+        text = "; ".join(f"{label} {said}" for label, said in parts)
+    else:
+        text = context.text(value, type)
+    return f" That gives {text}." if 0 < len(text) <= _LONGEST else ""

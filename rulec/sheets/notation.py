@@ -1,0 +1,165 @@
+"""Numbers, dice and other values as they are printed."""
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+
+from rulec import ir
+from rulec.runtime.dice import Dice, Term
+from rulec.runtime.estimate import Estimate
+from rulec.runtime.numbers import Percent, number_text, range_text, round_half_away
+from rulec.runtime.values import Per, Record, default_label
+
+NOTHING = "—"
+DASHES = "-‐‑‒–—―−"
+_MINUS = str.maketrans(dict.fromkeys(DASHES, "−"))
+_FRACTIONS = {"1/2": "½", "1/3": "⅓", "2/3": "⅔", "1/4": "¼", "3/4": "¾"}
+
+
+def label_of(name: str) -> str:
+    """The label for a name that has none. A single letter stays as it is, as in algebra."""
+    return name if len(name) == 1 else default_label(name)
+
+
+def capital(text: str) -> str:
+    """The text as it starts a line. Dice and single letters keep their case."""
+    return text if re.match(r"d[\d%F]|\w\b(?! [a-z]{2})", text) else text[:1].upper() + text[1:]
+
+
+def series(items: list[str], joint: str = "and") -> str:
+    """`a, b and c`."""
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def typeset(notation: str) -> str:
+    """A number or dice as the author wrote them, with true minus and times signs."""
+    return re.sub(r"(?<=[\w%!]) ?[*xX×] ?(?=[\d(])", "×", notation.strip("*_ ").translate(_MINUS))
+
+
+def number(value: int | Fraction) -> str:
+    """An exact number: `−3`, `4.25`, `5⅔` or `1/7`."""
+    size = -value if value < 0 else value
+    text = number_text(size)
+    if "/" in text:
+        whole, part = divmod(Fraction(size), 1)
+        text = f"{whole or ''}{_FRACTIONS[str(part)]}" if str(part) in _FRACTIONS else text
+    return f"−{text}" if value < 0 else text
+
+
+def decimal(value: int | Fraction, places: int) -> str:
+    """A number rounded to so many places."""
+    rounded = round_half_away(value * 10**places)
+    whole, part = divmod(abs(rounded), 10**places)
+    return f"{'−' if rounded < 0 else ''}{whole}" + (f".{part:0{places}}" if places else "")
+
+
+def chance(share: int | Fraction, places: int = 0) -> str:
+    """A share of one as a percentage. Only what is impossible or certain prints as 0% or 100%."""
+    least = Fraction(1, 10**places)
+    if 0 < share * 100 < least / 2:
+        return f"<{decimal(least, places)}%"
+    if 100 - least / 2 <= share * 100 < 100:
+        return f">{decimal(100 - least, places)}%"
+    return f"{decimal(share * 100, places)}%"
+
+
+def exact(value: object) -> object:
+    """The figure for an estimate; any other value as it is."""
+    return value.about if isinstance(value, Estimate) else value
+
+
+def signed(text: str) -> str:
+    """A modifier with its sign: `+2`, `0`, `−1`."""
+    return f"+{text}" if re.match(r"[\d½⅓⅔¼¾]|[dD][\d%F]", text) and text.strip("0.%") else text
+
+
+def die_notes(term: Term) -> str:
+    """What the keep, drop and explode signs of a term mean, in brackets."""
+    top = term.all_faces[-1]
+    notes = [{"!": f"each {top} adds a die", "!!": f"each {top} rolls again and adds", "": ""}[term.explode]]
+    if term.keep:
+        verb, end = "keep" if term.keep[0] == "k" else "drop", "highest" if term.keep[1] == "h" else "lowest"
+        notes.append(f"{verb} the {end}" + (f" {term.kept}" if term.kept != 1 else ""))
+    return f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
+
+
+def bare_die(term: Term) -> str:
+    """One die of a term: `d6`."""
+    return typeset(str(Term(1, term.sides, term.faces))[1:])
+
+
+def dice(value: Dice) -> str:
+    """Dice in the usual notation, with words for keeping, dropping and exploding."""
+    parts = [
+        f"{'−' if term.scale < 0 else '+'}{term.number}{bare_die(term)}{die_notes(term)}"
+        + ("" if abs(term.scale) == 1 else f"×{abs(term.scale)}")
+        for term in value.terms
+    ]
+    adds = typeset(f"{value.adds:+}") if value.adds or not parts else ""
+    return "".join([*parts, adds]).removeprefix("+")
+
+
+def fields_of(book: ir.Rulebook, type: ir.Type) -> list[ir.Parameter]:
+    """The fields of a record that a sheet shows."""
+    record = book.records.get(type.name) if isinstance(type, ir.RecordType) else None
+    return [field for field in record.fields if " " not in field.name and field.name[0] != "_"] if record else []
+
+
+def field_values(record: Record) -> dict[str, object]:
+    """A record's values, under the rulebook's names."""
+    return {name: getattr(record, attribute) for attribute, name in record._names.items()}
+
+
+def value_text(book: ir.Rulebook, value: object, type: ir.Type, names: Mapping[object, str] | None = None) -> str:
+    """Any value in words. A record that is in `names` goes by its name."""
+    type = ir.without_none(type)
+    match value := exact(value):
+        case None:
+            return "none"
+        case bool():
+            return "yes" if value else "no"
+        case int() | Fraction() if type is ir.CHANCE:
+            return chance(value, 1).replace(".0%", "%")
+        case int() | Fraction():
+            return number(value) if value.denominator < 1000 else f"about {decimal(value, 2)}"
+        case Percent():
+            return f"{number(value.points)}%"
+        case Dice():
+            return dice(value)
+        case tuple():
+            item = type.item if isinstance(type, ir.ListType) else type
+            texts = [value_text(book, inner, item, names) for inner in value]
+            return ", ".join(f"({text})" if ", " in text else text for text in texts) or "none"
+        case Per():
+            return value_text(book, value._usual, type.value if isinstance(type, ir.PerType) else type, names)
+        case Record():
+            if names and value in names:
+                return names[value]
+            held = field_values(value)
+            shown = [field for field in fields_of(book, type) if field.name in held]
+            return "; ".join(f"{f.label} {value_text(book, held[f.name], f.type, names)}" for f in shown)
+    return str(value)
+
+
+def type_words(book: ir.Rulebook, type: ir.Type) -> str:
+    """What a parameter or field can hold."""
+    match type:
+        case ir.Int(die=Term() as die):
+            return f"{die.number if die.number > 1 else ''}{bare_die(die)}{die_notes(die)}"
+        case ir.Int(low=None, high=None):
+            return "whole number"
+        case ir.Int():
+            return range_text(type.low, type.high).removeprefix("from ").replace("-", "−")
+        case ir.ChoiceType(name):
+            return book.choices[name].label
+        case ir.RecordType(name):
+            return book.records[name].label
+        case ir.ListType(item):
+            return f"list: {type_words(book, item)}"
+        case ir.OptionalType(inner):
+            return f"{type_words(book, inner)}, or none"
+        case ir.PerType(value, keys):
+            return f"{type_words(book, value)} for each {series([type_words(book, key) for key in keys])}"
+        case ir.FightType():
+            return "fight"
+    return "yes or no" if type is ir.BOOL else str(type.value)

@@ -1,0 +1,142 @@
+"""A sheet as a PDF. The Typst template is fixed, and the sheet reaches it as JSON, so text stays text."""
+
+import json
+import re
+from dataclasses import is_dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import typst
+
+from rulec.diagnostics import Diagnostic, RulebookError
+from rulec.sheets import typefaces
+from rulec.sheets.grids import folds
+from rulec.sheets.model import NOTICE, Grid, Options, Panel, Sheet
+from rulec.sheets.notation import series
+
+_TEMPLATES = Path(__file__).parent / "templates"
+_LONG_WORD = re.compile(r"\S{21,}")
+
+FLOOR = 7.0  # The smallest type, in points.
+_STEP = 0.25
+_USUAL = {"reference": 9.5, "screen": 7.5, "cards": 9.5}
+_LARGEST = {"reference": 9.5, "screen": 10.0, "cards": 9.5}
+
+
+def render(sheet: Sheet, options: Options) -> bytes:
+    """The PDF file. The system's fonts are looked at only for a character that no other font has."""
+    with typefaces.chosen(options.fonts, sheet) as faces:
+        try:
+            return _Setter(sheet, options, faces).pdf()
+        except typst.TypstError as error:
+            if not typefaces.is_about_glyphs(error):
+                raise
+        try:
+            return _Setter(sheet, options, faces.with_system()).pdf()
+        except typst.TypstError as error:
+            if not typefaces.is_about_glyphs(error):
+                raise
+            raise typefaces.missing_glyph(error, sheet) from None
+
+
+class _Setter:
+    """Sets one sheet, in as many sizes as it takes."""
+
+    def __init__(self, sheet: Sheet, options: Options, faces: typefaces.Typefaces) -> None:
+        self._sheet = sheet
+        self._pages = options.pages
+        self._compiler = typst.Compiler(_TEMPLATES / "sheet.typ", root=_TEMPLATES, font_paths=faces.fonts)
+        setup = {"paper": options.paper, "fonts": faces.families, "notice": NOTICE, "floor": FLOOR}
+        self._inputs = {"sheet": json.dumps(_data(sheet, count())), "setup": json.dumps(setup)}
+
+    def pdf(self) -> bytes:
+        """The sheet in the largest type that keeps to its pages. Unless told, those are its usual type's."""
+        layout = self._sheet.layout
+        size = _USUAL[layout]
+        best = self._set(size)
+        if layout == "cards":
+            self._check_cards()
+        pages = self._pages or _page_count(best)
+        if _page_count(best) <= pages:
+            fits, too_big = size, _LARGEST[layout] + _STEP
+        else:
+            fits, too_big, best = FLOOR, size, self._set(FLOOR)
+            if _page_count(best) > pages:
+                raise self._too_long(pages, _page_count(best))
+        while too_big - fits > _STEP:
+            size = fits + (too_big - fits) / _STEP // 2 * _STEP
+            if _page_count(attempt := self._set(size)) <= pages:
+                fits, best = size, attempt
+            else:
+                too_big = size
+        return best
+
+    def _set(self, size: float) -> bytes:
+        # Under PDF/A a missing glyph is an error, not a box. Tags would cost much of the time and memory.
+        inputs = self._inputs | {"size": str(size)}
+        data = self._compiler.compile(format="pdf", sys_inputs=inputs, pdf_standards="a-2b", pdf_tags=False)
+        assert isinstance(data, bytes)
+        return data
+
+    def _found(self, label: str) -> list[Any]:
+        """What the template noted under a label, when the sheet was last set."""
+        found: list[Any] = json.loads(self._compiler.query(f"<{label}>", field="value"))
+        return found
+
+    def _panels(self) -> list[Panel]:
+        return [panel for section in self._sheet.sections for panel in section.panels]
+
+    def _check_cards(self) -> None:
+        fix = "Shorten the first paragraph of its prose or its longest line, or use --layout reference."
+        panels = [self._panels()[index] for index in dict.fromkeys(self._found("overfull"))]
+        if panels:
+            message = "Part of “{}” is too long for a card, even in {:g} pt type."
+            raise RulebookError(
+                Diagnostic("card-too-full", p.span, message.format(p.title, FLOOR), fix) for p in panels
+            )
+
+    def _too_long(self, pages: int, needed: int) -> RulebookError:
+        late = {index for index, page in self._found("panel-end") if page > pages}
+        indexes = count()
+        parts = []
+        for section in self._sheet.sections:
+            over = [panel for panel in section.panels if next(indexes) in late]
+            if section.title and len(over) == len(section.panels):
+                parts.append(f"the section “{section.title}”")
+            else:
+                parts += [f"“{panel.title}”" for panel in over if panel.title] or [
+                    f"the end of “{section.title or self._sheet.title}”"
+                ] * bool(over)
+        shown = parts if len(parts) <= 8 else [*parts[:7], f"{len(parts) - 7} more"]
+        message = f"This sheet needs {needed} pages, not {pages}, even in {FLOOR:g} pt type."
+        message += f" What does not fit: {series(shown)}." if shown else ""
+        fix = f"Use --pages {needed}, or pick sections with --only."
+        return RulebookError([Diagnostic("too-many-pages", self._sheet.span, message, fix)])
+
+
+def _page_count(pdf: bytes) -> int:
+    found = re.search(rb"/Type\s*/Pages\s*/Count (\d+)", pdf)
+    assert found, "Typst wrote no page tree."
+    return int(found[1])
+
+
+def _data(part: Any, indexes: "count[int]") -> Any:
+    """A part of the sheet as JSON data. Panels are numbered, and a word too long for a column may break anywhere."""
+    if isinstance(part, str):
+        return _LONG_WORD.sub(lambda word: _breakable(word[0]), part)
+    if type(part) is tuple:
+        return [_data(inner, indexes) for inner in part]
+    if not is_dataclass(part):
+        return part
+    data = {name: _data(value, indexes) for name, value in vars(part).items() if name != "span"}
+    data["kind"] = getattr(part, "kind", "")
+    if isinstance(part, Panel):
+        data["index"] = next(indexes)
+    if isinstance(part, Grid):
+        data["fold"] = len(folds(part)[0].rows)
+    return data
+
+
+def _breakable(word: str) -> str:
+    return re.sub(r"(.{6})(?=[\w\x21-\x7e]{2})", "\\1\u200b", word)

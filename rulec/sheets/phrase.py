@@ -1,0 +1,83 @@
+"""Pieces of wording, and when one needs brackets to stand inside another."""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+
+class Level(IntEnum):
+    """How loosely a phrase hangs together, tightest first."""
+
+    NAME = 0  # Skill
+    SIGNED = 1  # −2
+    PRODUCT = 2  # Skill × 2
+    SUM = 3  # Skill + 2
+    OF = 4  # the rank of Wound
+    TEST = 5  # Skill ≥ 2
+    LOGIC = 6  # Hit and Skill ≥ 2
+    SUFFIX = 7  # Skill ÷ 2, rounded down
+    CLAUSE = 8  # if Hit, 2; otherwise 0
+
+
+class Phrase(NamedTuple):
+    """`tight` is a way to say it that needs no brackets round the whole, if there is one."""
+
+    text: str
+    level: Level = Level.NAME
+    tight: str = ""
+
+    def within(self, loosest: Level) -> str:
+        """The words, bracketed if they are looser than their place allows."""
+        return self.text if self.level <= loosest else self.tight or f"({self.text})"
+
+    @property
+    def closed(self) -> str:
+        """The words as one unit."""
+        return self.within(Level.NAME)
+
+    @property
+    def after_of(self) -> str:
+        """The words as the end of a phrase such as `the total of …`."""
+        return self.text if self.level is Level.OF else self.closed
+
+    @property
+    def before_suffix(self) -> str:
+        """The words as the start of a phrase such as `…, rounded down`; suffixes read from left to right."""
+        return self.text if self.level is Level.SUFFIX else self.within(Level.SUM)
+
+    @property
+    def possessive(self) -> str:
+        return "your" if self == YOU else f"{self.closed}’s"
+
+
+YOU = Phrase("you")
+
+# Each verb that may open the label of a yes-or-no field: its denial, then both as they follow "you".
+_VERBS = {
+    "is": ("is not", "are", "are not"),
+    "was": ("was not", "were", "were not"),
+    "has": ("does not have", "have", "do not have"),
+    "can": ("cannot", "can", "cannot"),
+    "knows": ("does not know", "know", "do not know"),
+    "uses": ("does not use", "use", "do not use"),
+    "gives": ("does not give", "give", "do not give"),
+}
+_STATE = re.compile(r"(in|on|at|off|under) .*|\w+(ed|ing)\b.*|\w+")
+
+
+def says(subject: Phrase, verb: str, rest: str, holds: bool = True) -> Phrase:
+    """A short sentence, or its denial, with the verb in agreement."""
+    forms = (verb, *_VERBS[verb])
+    return Phrase(f"{subject.within(Level.OF)} {forms[2 * (subject == YOU) + (not holds)]} {rest}", Level.TEST)
+
+
+def flag(owner: Phrase, label: str, holds: bool, of_result: bool) -> Phrase:
+    """A yes-or-no field as a sentence: `Defender is prone`, `you have Shield`, `Blow gives Hit`."""
+    first, _, rest = label.partition(" ")
+    if rest and first.lower() in _VERBS:
+        return says(owner, first.lower(), rest, holds)
+    if of_result and not label.endswith("ed"):
+        return says(owner, "gives", label, holds)
+    if _STATE.fullmatch(label.lower()):
+        return says(owner, "is", label[0].lower() + label[1:] if label[1:].islower() else label, holds)
+    return says(owner, "has", label, holds)

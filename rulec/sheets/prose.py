@@ -1,0 +1,38 @@
+"""An author's prose as paragraphs and lists. Only `**bold**`, `*italic*` and `- ` mean anything in it."""
+
+import re
+
+from rulec.sheets.model import Item, Listing, Paragraph, Run, Text
+
+_EMPHASIS = re.compile(r"(?<![*\w])(\*{1,3})(?=[^\s*])(.{1,2000}?)(?<=[^\s*])(\*{0,2}?)\1(?![*\w])")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """The text with a space for each control character, which could break a line or turn it round."""
+    return _CONTROLS.sub(" ", text)
+
+
+def styled(text: str, bold: bool = False, italic: bool = False) -> Text:
+    """A line of prose as runs. A star that opens or closes nothing, as in `2 * 3`, stays a star."""
+    runs: list[Run] = []
+    position = 0
+    for found in _EMPHASIS.finditer(text):
+        stars = len(found[1])
+        runs.append(Run(text[position : found.start()], bold, italic))
+        runs += styled(found[2] + found[3], bold or stars > 1, italic or stars != 2)
+        position = found.end()
+    runs.append(Run(text[position:], bold, italic))
+    return tuple(run for run in runs if run.text)
+
+
+def prose_blocks(prose: str, brief: bool = False) -> list[Paragraph | Listing]:
+    """All of some prose or, if `brief`, what stands before its first blank line."""
+    blocks: list[Paragraph | Listing] = []
+    for part in re.split(r"\n\s*\n", prose.strip())[: 1 if brief else None]:
+        lead, *bullets = (" ".join(piece.split()) for piece in re.split(r"(?m)^[ \t]*- ", part))
+        if lead:
+            blocks.append(Paragraph(styled(lead), "prose"))
+        if bullets:
+            blocks.append(Listing(tuple(Item(styled(bullet)) for bullet in bullets), "prose"))
+    return blocks

@@ -1,0 +1,122 @@
+// The reference and the screen: panels that flow down columns.
+
+#import "parts.typ": *
+
+#let pages(sheet, paper) = {
+  let book = sheet.layout == "reference"
+  let (page-width, page-height) = if book { paper } else { paper.rev() }
+  let margin = if book { (x: 15mm, top: 15mm, bottom: 18mm) } else { (x: 9mm, top: 17mm, bottom: 9mm) }
+  let (count, gutter) = if book { (2, 7mm) } else { (3, 5mm) }
+  let width = page-width - 2 * margin.x
+  let height = page-height - margin.top - margin.bottom
+  let column = (width - gutter * (count - 1)) / count
+  let gap = if book { 1.25em } else { 0.95em }
+
+  let short(name) = if name.clusters().len() > 70 { name.clusters().slice(0, 69).join() + "…" } else { name }
+  let folio = context if counter(page).final().first() > 1 { counter(page).display("1 / 1", both: true) }
+  set page(
+    width: page-width, height: page-height, margin: margin, columns: count, header-ascent: 2.2mm, footer-descent: 5mm,
+    header: if not book {
+      block(stroke: (bottom: 1.2pt), inset: (bottom: 1.4mm), context {
+        set text(size: 8pt)
+        let aside = signs(sheet.legend) + h(1.5em) + folio
+        let name(points) = text(size: points, weight: "bold", short(sheet.title)) + h(0.8em) + short(sheet.subtitle)
+        let room = width - measure(aside).width - 2em.to-absolute()
+        let points = (15pt, 12pt, 9pt).find(points => measure(name(points)).width < room)
+        grid(columns: (1fr, auto), align: bottom, name(if points == none { 8pt } else { points }), aside)
+      })
+    },
+    footer: if book {
+      set text(size: 8pt)
+      grid(columns: (1fr, auto, auto), column-gutter: 2em, short(sheet.title), signs(sheet.legend), folio)
+    },
+  )
+  set columns(gutter: gutter)
+  show heading: it => block(
+    width: 100%, fill: black, inset: (x: 0.45em, y: 0.42em), above: gap * 1.2, below: 0.7em, sticky: true,
+    text(fill: white, size: size * 1.12, weight: "bold", tracking: 0.04em, upper(it.body)),
+  )
+
+  let show-panel(panel, width) = {
+    let is-example = panel.role == "example"
+    let inner = if is-example { width - 0.8em.to-absolute() } else { width }
+    let opens-with-grid = panel.blocks.len() > 0 and panel.blocks.first().kind == "grid"
+    let body = {
+      if is-example {
+        block(sticky: true, text(weight: "bold", style: "italic", "Example: " + panel.title))
+      } else if panel.title != "" {
+        block(
+          width: 100%, sticky: true, stroke: (bottom: 0.6pt), inset: (bottom: 0.3em),
+          below: if opens-with-grid { 0.3pt } else { 0.55em },
+          text(weight: "bold", size: 1.1em, panel.title) + mark(panel),
+        )
+      }
+      for part in panel.blocks { show-block(part, inner, height * 0.45, book: book) }
+      place(panel-end(panel))
+    }
+    if is-example { block(width: 100%, stroke: (left: 1.5pt + luma(150)), inset: (left: 0.8em, y: 0.15em), body) }
+    else { body }
+  }
+
+  // A panel with a grid is kept whole unless it is tall; one of words, unless it is more than a few lines.
+  let in-column(panel) = {
+    let body = show-panel(panel, column)
+    let has-grid = panel.blocks.any(part => part.kind == "grid")
+    let is-long = panel.blocks.any(part => part.kind == "grid" and part.rows.len() > 80)
+    let limit = height * if has-grid { 0.33 } else if book { 0.1 } else { 0.16 }
+    let whole = not is-long and measure(body, width: column).height < limit
+    let space = if panel.role == "text" { gap * 0.75 } else { gap }
+    block(width: 100%, breakable: not whole, above: space, below: space, body)
+  }
+
+  if book {
+    place(top, scope: "parent", float: true, clearance: 1.3em, {
+      block(width: 100%, stroke: (bottom: 2pt), inset: (bottom: 0.7em), {
+        text(size: 24pt, weight: "bold", sheet.title)
+        if sheet.subtitle != "" { block(above: 0.9em, text(size: 11pt, sheet.subtitle)) }
+      })
+    })
+    if sheet.has_contents {
+      set outline.entry(fill: repeat(gap: 0.25em)[.])
+      block(below: 0.7em, text(weight: "bold", size: 1.1em)[Contents])
+      block(below: gap * 1.3, outline(title: none))
+    }
+  }
+
+  show: signs
+  for section in sheet.sections { context {
+    let needs = section.panels.map(need)
+    let title = if section.title != "" { heading(section.title) }
+    for (index, panel) in section.panels.enumerate() {
+      let need = needs.at(index)
+      if need <= column {
+        title
+        title = none
+        in-column(panel)
+        continue
+      }
+      let turned = book and need > width
+      let room = if turned { page-height - 2 * margin.x } else { width }
+      let body = show-panel(panel, room)
+      let floats = not turned and measure(body, width: room).height < height * 0.6
+      // A float drifts from its place, so the heading stays with the first panel in the columns, if there is one.
+      if not floats or needs.slice(index).all(need => need > column) {
+        body = title + body
+        title = none
+      }
+      if floats { place(bottom, scope: "parent", float: true, clearance: gap * 1.3, block(width: 100%, body)) }
+      else { page(columns: 1, flipped: turned, body) }
+    }
+  } }
+
+  // The blank grid takes what is left of the last column, if that is enough for a few rows.
+  if sheet.spare != none {
+    block(height: 1fr, width: 100%, above: 0pt, layout(room => {
+      let data = sheet.spare.blocks.first()
+      let with(rows) = pad(top: gap, show-panel(
+        sheet.spare + (blocks: (data + (rows: (data.rows.first(),) * rows, fold: rows),)), column))
+      let rows = calc.floor((room.height - measure(with(1), width: column).height) / 1.9em.to-absolute()) + 1
+      if rows >= 3 { with(calc.min(rows, 16)) }
+    }))
+  }
+}

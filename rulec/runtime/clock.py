@@ -1,6 +1,6 @@
 """The fight clock: who acts next, and what comes of it.
 
-A clock moves by one action or one roll at a time. Its whole position is a hashable State, so that `step` is pure and
+A clock moves by one action or one roll at a time. Its whole position is a hashable State, so that a step is pure and
 exact odds can follow every branch; playing a fight runs the same code without stopping to take the State.
 Time itself is kept by one of the two clocks in `timekeeping`. Fighters and sides count from 0 here.
 """
@@ -36,7 +36,7 @@ class Doing(NamedTuple):
 class State(NamedTuple):
     """A clock between two steps. It holds only what can make a difference from here on, with times relative to now."""
 
-    phase: Phase | None  # None when the fight is over.
+    phase: Phase
     fighters: tuple[Any, ...]  # None for one who is out and cannot matter.
     still_in: tuple[bool, ...]
     owed: tuple[Number, ...]
@@ -72,11 +72,12 @@ class Clock:
         self.waiting: int | None = None
         self.used: list[dict[Move, int]] = [defaultdict(int) for _ in roster.members]  # Over every fight, by side.
         self.wasted: list[dict[Move, int]] = [defaultdict(int) for _ in roster.members]
+        self._spans: dict[Move, tuple[Number, Number]] = {}
         self._sides = roster.sides
         self._sees = combat.sees_fight
         self._shuffles = combat.ties != "in_order"
         self._together = combat.ties == "together"
-        self._cost = 1 + combat.work // SMALL_WORK + (len(roster.sides) // SMALL_WORK if self._sees else 0)
+        self.cost = 1 + combat.work // SMALL_WORK + (len(roster.sides) // SMALL_WORK if self._sees else 0)
         if self.limit < 1:
             raise self._refusal(f"The limit of a combat must be at least 1, but is {self.limit}.")
 
@@ -84,7 +85,7 @@ class Clock:
         """Go to the beginning of a fight. This throws no dice."""
         fighters, _, members = self.roster
         count = len(fighters)
-        self.phase: Phase | None = None
+        self.phase: Phase | None = None  # None once the fight is over.
         self.fighters = list(fighters)
         self.still_in = [True] * count
         self.standing = list(map(list, members))  # The fighters still in, by side.
@@ -105,7 +106,7 @@ class Clock:
 
     def run(self) -> None:
         """Take steps until the fight is over, or waits for a choice. The caller has entered the meter."""
-        meter, cost = THREAD.meter, self._cost
+        meter, cost = THREAD.meter, self.cost
         while (phase := self.phase) and self.waiting is None:
             meter.left -= cost
             if meter.left < 0:
@@ -131,12 +132,8 @@ class Clock:
 
     def state(self, keep_out: bool = True, keep_time: bool = True) -> State:
         """The position, without the fighters who are out or the time if they need not be kept and cannot matter."""
-        combat, still_in, over = self.combat, self.still_in, self.phase is None
-        fighters = self.fighters
-        if over:
-            now = self.now if keep_time else 0
-            kept = tuple(fighters) if keep_out else ()
-            return State(None, kept, tuple(still_in), (), (), (), (), (), (), (), now, 0)
+        assert self.phase
+        combat, still_in, fighters = self.combat, self.still_in, self.fighters
         ranked, later = self.ranked, [group for _, group in self.later]
         if False in still_in:
             if not keep_out and combat.flees is None:
@@ -158,8 +155,8 @@ class Clock:
             0 if self.limit is None else self.actions,
         )
 
-    def restore(self, state: State) -> None:
-        """Go to a position."""
+    def step_from(self, state: State) -> None:
+        """Go to a position and take one step. Where that leads depends on nothing but the position and the dice."""
         self.phase, self.now, self.actions = state.phase, state.now, state.actions
         self.fighters, self.still_in = list(state.fighters), list(state.still_in)
         self.owed, self.doing = list(state.owed), list(state.doing)
@@ -172,13 +169,7 @@ class Clock:
         self.fled, self.moment = [], None
         self._changed = list(range(len(self.fighters)))
         self._resume()
-
-    def step(self, state: State, keep_out: bool = True, keep_time: bool = True) -> State:
-        """The position one action or roll after another. It depends on nothing but that one and the dice."""
-        self.restore(state)
-        if state.phase:
-            state.phase(self)
-        return self.state(keep_out, keep_time)
+        state.phase(self)
 
     # What a timekeeper supplies.
 
@@ -269,7 +260,7 @@ class Clock:
             live = self.live
             return self.standing[live[1] if live[0] == self._sides[index] else live[0]][0]
         foes, fighters, roller = self.foes(index), self.fighters, self.roller
-        charge(len(foes) * self._cost // 8)
+        charge(len(foes) * self.cost // 8)
         me = fighters[index]
         return max(foes, key=lambda foe: score(me, fighters[foe], scene, roller))
 
@@ -281,13 +272,14 @@ class Clock:
             foe = self._target(index, scene)
         move, carried = plan or self.combat.tactic(fighters[index], fighters[foe], scene, self.roller)
         self.used[self._sides[index]][move] += 1
-        changed: tuple[Any, ...] = ()
-        delays: Delays = ()
         if move.start is None:
-            lead, recovery = self._span(move, *move.times)
+            if move not in self._spans:
+                self._spans[move] = self._span(move, *move.times)
+            lead, recovery = self._spans[move]
             if not lead and not self._sees:
                 self._land(index, move, foe, carried, recovery)
                 return
+            changed, delays = (), ()
         else:
             try:
                 started = move.start(fighters[index], fighters[foe], *carried, scene, self.roller)
@@ -380,7 +372,7 @@ class Clock:
                 fallen = [i for i, fighter in enumerate(fighters) if still_in[i] and out(fighter, scene, roller)]
                 if not fallen:
                     break
-                charge(self._cost)
+                charge(self.cost)
                 for index in fallen:
                     self._drop(index, "out")
         else:

@@ -116,9 +116,9 @@ class Fight(Generic[F]):
 
     def finish(self) -> FightResult[F]:
         """Let the combat's own lines make every remaining choice."""
-        with metering():
-            while self._clock.phase:
-                self.step()
+        self._clock.pauses = False
+        if self._clock.phase:
+            self.step()
         return result_of(self._clock)
 
     def _play(self, first: Callable[[], None]) -> tuple[Event, ...]:

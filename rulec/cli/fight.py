@@ -1,0 +1,184 @@
+"""`rulec fight`: play a fight once, many times, or down every branch."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable
+from difflib import get_close_matches
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rulec import ir
+from rulec.cli.options import book_option, json_option, limit_option, seed_option
+from rulec.cli.output import echo, print_json
+from rulec.diagnostics import RulebookError
+from rulec.evaluate.fight_log import Cast, ending, log_lines
+from rulec.evaluate.simulation import new_seed
+from rulec.project import Book, open_book
+from rulec.runtime.errors import RuleError
+from rulec.runtime.fighting import Fight
+from rulec.runtime.roller import Roller
+from rulec.runtime.roster import enrol
+from rulec.runtime.values import Record
+
+Sides = tuple[tuple[Record, ...], ...]
+_LONGEST_FRACTION = 40
+
+
+@click.command()
+@book_option
+@click.argument("name", metavar="COMBAT")
+@click.argument("texts", nargs=-1, metavar="SIDE SIDE...")
+@seed_option
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="Play it N times and report the totals.")
+@click.option("--workers", type=click.IntRange(1), metavar="N", help="Processes for --runs. Default: every core.")
+@click.option("--exact", is_flag=True, help="Work out each side's exact chance.")
+@json_option
+@limit_option
+def command(
+    book_path: Path | None,
+    name: str,
+    texts: tuple[str, ...],
+    seed: int | None,
+    runs: int | None,
+    workers: int | None,
+    exact: bool,
+    as_json: bool,
+) -> None:
+    """Play a fight, or find out who wins it.
+
+    A side is a fighter, or a list of them in square brackets.
+
+    \b
+    Examples:
+      rulec fight -b house.rulec melee veteran thug
+      rulec fight -b house.rulec melee veteran "[thug, thug]" --runs 10000
+      rulec fight -b house.rulec melee veteran "veteran with (hp = 8)" --exact
+    """
+    if book_path is None:
+        raise click.UsageError("Name the rulebook that has the combat, as in -b rulebooks/house.rulec.")
+    if len(texts) < 2:
+        raise click.UsageError("Give a combat and at least two sides, as in: melee veteran thug")
+    if exact and (runs or seed is not None):
+        raise click.UsageError(f"--exact throws no dice, so it cannot go with {'--runs' if runs else '--seed'}.")
+    if workers and not runs:
+        raise click.UsageError("--workers goes with --runs.")
+    book = open_book(book_path)
+    combat = _combat(book, name)
+    written = [_side(book, combat, text, may_roll=not (runs or exact)) for text in texts]
+    seed = new_seed() if seed is None else seed
+    roller = Roller(seed)
+    try:
+        values = [book.session.value(side, roller) for side in written]
+        sides = tuple(value if isinstance(value, tuple) else (value,) for value in values)
+        enrol(book.session.combat(name), sides)
+        cast = Cast(book.session, combat, written, sides)
+        if exact:
+            _exact(book, cast, sides, as_json)
+        elif runs:
+            _runs(book, cast, sides, runs, seed, workers, as_json)
+        else:
+            _once(book, cast, sides, seed, roller, as_json)
+    except RuleError as error:
+        raise RulebookError([book.session.failure(error, combat.span)]) from None
+
+
+def _combat(book: Book, name: str) -> ir.Combat:
+    combats = book.ir.combats
+    if name in combats:
+        return combats[name]
+    close = get_close_matches(name, combats, 1)
+    known = f"Its combats are: {', '.join(combats)}." if combats else "It declares none."
+    raise click.UsageError(
+        f"The rulebook has no combat called {name!r}. {f'Did you mean {close[0]!r}?' if close else known}"
+    )
+
+
+def _side(book: Book, combat: ir.Combat, text: str, may_roll: bool) -> ir.Expr:
+    side = book.expression(text)
+    if side.type != combat.fighter:
+        side = book.expression(
+            text, ir.ListType(combat.fighter) if isinstance(side.type, ir.ListType) else combat.fighter
+        )
+    if not may_roll and book.session.lowered.traits(side).rolls:
+        raise click.UsageError(
+            f"The side {text!r} throws dice, but every run must start alike. "
+            f'To roll it afresh each time, ask: rulec odds -b BOOK "fight({combat.name}, SIDE, SIDE).winner" --runs N'
+        )
+    return side
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        echo(line)
+
+
+def _once(book: Book, cast: Cast, sides: Sides, seed: int, roller: Roller, as_json: bool) -> None:
+    if not as_json:
+        echo(f"{cast.combat.label}: {' against '.join(cast.side(n + 1) for n in range(len(sides)))}")
+        echo(f"Seed {seed}. Replay this fight with --seed {seed}.")
+    fight = Fight(book.session.combat(cast.combat.name), *sides, roller=roller)
+    try:
+        result = fight.finish()
+    finally:  # After an error, the log shows what led up to it.
+        if not as_json:
+            _print([] if cast.combat.has_rounds else [""])
+            _print(log_lines(cast, fight.events))
+    if as_json:
+        data = result.to_dict()
+        del data["time" if cast.combat.has_rounds else "rounds"]
+        events = [event.to_dict() for event in fight.events]
+        print_json({"seed": seed, **data, "names": cast.fighters, "events": events})
+        return
+    from rulec.cli.fight_timeline import timeline_lines
+
+    _print(timeline_lines(cast, fight.events, shutil.get_terminal_size().columns - 1))
+    _print(["", ending(cast, result)])
+
+
+def _runs(book: Book, cast: Cast, sides: Sides, runs: int, seed: int, workers: int | None, as_json: bool) -> None:
+    from rulec.cli.fight_runs import play_runs, report_lines
+
+    result = play_runs(book.session, cast.combat.name, sides, runs, seed, workers)
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        echo(f"{cast.combat.label}: {runs:,} {'fight' if runs == 1 else 'fights'}, with --seed {seed}.")
+        _print(report_lines(cast, result))
+
+
+def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
+    from rulec.cli.fight_runs import percent, table
+    from rulec.odds.fights import fight_odds
+
+    engine = book.session.odds
+    odds = engine.ask(lambda: fight_odds(engine, cast.combat.name, sides, frozenset(["winner"])))
+    if odds.errors and not odds.outcomes:
+        raise odds.errors[0][0]
+
+    def chance(winner: int | None, at_limit: bool = False) -> Fraction:
+        ends: list[tuple[Any, Fraction]] = odds.outcomes
+        return sum((share for end, share in ends if (end.winner, end.at_limit) == (winner, at_limit)), Fraction(0))
+
+    wins = [chance(side + 1) for side in range(len(sides))]
+    nobody, at_limit = chance(None), chance(None, at_limit=True)
+    if as_json:
+        errors = [{"message": str(error), "chance": str(share)} for error, share in odds.errors]
+        shares = {"draws": nobody + at_limit, "at_limit": at_limit, "cut": odds.cut}
+        print_json({"wins": list(map(str, wins)), **{key: str(n) for key, n in shares.items()}, "errors": errors})
+        return
+    rows = [(f"{cast.side(side)} wins", share) for side, share in enumerate(wins, 1)]
+    rows += [("Draw: nobody left", nobody), *([("Draw: at the limit", at_limit)] if cast.combat.limit else [])]
+    echo(f"{cast.combat.label}: exact odds.")
+    _print(table(("Outcome", "Chance", "Exactly"), [(name, percent(share), _short(share)) for name, share in rows]))
+    for error, share in odds.errors:
+        echo(f"With a chance of {percent(share)}: {error}", role="warning")
+    if odds.cut:
+        echo(f"An endless tail, with a chance of {float(odds.cut):.1e}, is left out.", role="note")
+
+
+def _short(share: Fraction) -> str:
+    return str(share) if share.denominator < 10 ** (_LONGEST_FRACTION // 2) else "see --json"

@@ -1,0 +1,111 @@
+"""`rulec fight`, as its users see it."""
+
+import json
+import re
+
+import pytest
+from tests.support import TOUR
+
+from tests.fights.arena import rules
+
+FIGHTS = TOUR / "fights.rulec"
+HEAVY = """
+ogre = Fighter(hp = 4, speed = 2, power = 5)
+rat = Fighter(hp = 5)
+action heavy(me: Fighter, foe: Fighter):
+  windup: 1
+  recovery: 1
+  foe.hp -= me.power
+"""
+
+
+@pytest.fixture
+def book(write):
+    lines = "initiative: me.speed", "tactic: if me.power > 1 then heavy else hit"
+    return write("book.rulec", rules(*lines, more=HEAVY))
+
+
+def test_the_log_and_the_timeline(rulec, book):
+    assert rulec("fight", "-b", book, "bout", "ogre", "rat", "--seed", 4).output == (
+        "Bout: Side 1 (ogre) against Side 2 (rat)\n"
+        "Seed 4. Replay this fight with --seed 4.\n"
+        "\nRound 1\n"
+        "     ogre will act at 2.\n"
+        "     rat will act at 1.\n"
+        "  2  ogre starts Heavy on rat.\n"
+        "  1  rat uses Hit on ogre. ogre: hp 4 → 3.\n"
+        "\nRound 2\n"
+        "     ogre will act at 2.\n"
+        "     rat will act at 1.\n"
+        "  2  ogre uses Heavy on rat. rat: hp 5 → 0.\n"
+        "  2  rat is out.\n"
+        "\nRound   1     2\n"
+        "Moment  2  1  2\n"
+        "ogre    >  -  E\n"
+        "rat        H  x\n"
+        "\nH Hit   E Heavy   > starts   - under way   x out\n"
+        "\nSide 1 (ogre) wins in round 2.\n"
+    )
+
+
+def test_names(rulec, book):
+    sides = 'f("Ann")', "[rat, rat with (hp = 1), Fighter()]", "[ogre for i in 1..2]"
+    names = json.loads(rulec("fight", "-b", book, "bout", *sides, "--json").output)["names"]
+    assert names == ["Ann", "rat 1", "rat 2", "Fighter", "ogre 1", "ogre 2"]
+
+
+def test_a_name_stays_text(rulec, write):
+    book = write("book.rulec", rules(more='odd = f("[red]:smile:")'))
+    for options in ([], ["--runs", 3], ["--exact"]):
+        assert "[red]:smile:" in rulec("fight", "-b", book, "bout", "odd", 'f("B")', *options).output
+
+
+@pytest.mark.parametrize("combat", ["melee", "free_for_all"])
+def test_the_printed_seed_replays_the_fight(rulec, combat):
+    words = "fight", "-b", FIGHTS, combat, "veteran with (hp = 9 + roll d6)", "[thug, veteran]"
+    first = rulec(*words).output
+    assert "on 2d6 (" in first
+    assert rulec(*words, "--seed", re.search(r"--seed (\d+)", first)[1]).output == first
+
+
+def test_runs(rulec, book):
+    words = "fight", "-b", book, "bout", "ogre", "rat", "--runs", 100
+    data = json.loads(rulec(*words, "--json").output)
+    assert (data["runs"], data["wins"], data["draws"]) == (100, [100, 0], 0)
+    text = " ".join(rulec(*words).output.split())
+    assert "Side 1 (ogre) wins 100 100.00% 96.30% to 100.00%" in text  # Wilson's bound is 100 / (100 + 1.96²).
+    assert "Rounds Fights Share 2 100 100.00% ███" in text
+    assert "Side 2 (rat) 100.00% 1.00" in text
+    assert "Heavy 1 100 1.00 0" in text
+
+
+def test_the_number_of_workers_changes_nothing(rulec):
+    words = "fight", "-b", FIGHTS, "free_for_all", "veteran", "veteran", "--runs", 300, "--seed", 1, "--workers"
+    assert rulec(*words, 1).output == rulec(*words, 2).output
+
+
+def test_exact(rulec, write):
+    book = write("book.rulec", rules("initiative: roll d2"))
+    words = "fight", "-b", book, "bout", "Fighter(hp = 1)", "Fighter(hp = 1)", "--exact"
+    data = json.loads(rulec(*words, "--json").output)
+    assert (data["wins"], data["draws"]) == (["1/4", "1/4"], "1/2")
+    assert "Draw: nobody left 50.00% 1/2" in " ".join(rulec(*words).output.split())
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "message"),
+    [
+        (["bout", "ogre"], 2, "at least two sides"),
+        (["boat", "ogre", "rat"], 2, "Did you mean 'bout'?"),
+        (["bout", "ogre", "rat", "--exact", "--runs", "5"], 2, "cannot go with --runs"),
+        (["bout", "ogre", "rat", "--runs", "0"], 2, "--runs"),
+        (["bout", "ogre", "Fighter(hp = roll d6)", "--runs", "5"], 2, "throws dice"),
+        (["bout", "ogre", "[]"], 1, "Side 2 is empty"),
+        (["bout", "ogre", "3"], 1, "Fighter"),
+        (["bout", "ogre", "rot"], 1, "rat"),
+        (["bout", "Fighter(power = 0)", "Fighter(power = 0)", "--exact"], 1, "never end"),
+    ],
+)
+def test_mistakes(rulec, book, words, code, message):
+    result = rulec("fight", "-b", book, *words)
+    assert (result.exit_code, message in result.output) == (code, True), result.output

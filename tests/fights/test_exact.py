@@ -1,0 +1,123 @@
+"""Exact odds of fights, against arithmetic done on paper and against playing them."""
+
+from fractions import Fraction
+
+import pytest
+from tests.support import value
+
+from rulec.evaluate.simulation import simulate
+from rulec.odds.fights import fight_odds
+from rulec.runtime.errors import LimitError
+from rulec.runtime.limits import set_limits
+from tests.fights.arena import RICH, arena, fighter, rules
+
+JAB = """
+action jab(me: Fighter, foe: Fighter):
+  foe.hp -= 1 if roll d6 <= me.power
+"""
+DUEL = 'fight(bout, [f("A", hp = 1, power = 3)], [f("B", hp = 1, power = 2)])'
+
+
+def odds(book, *sides, fields=("winner",)):
+    engine = arena(book).odds
+    teams = tuple(tuple(fighter(book, **fields) for fields in side) for side in sides)
+    return engine.ask(lambda: fight_odds(engine, "bout", teams, frozenset(fields)))
+
+
+def winners(book, *sides):
+    found = {}
+    for result, chance in odds(book, *sides).outcomes:
+        found[result.winner] = found.get(result.winner, 0) + chance
+    return found
+
+
+# A hits 1 time in 2 and B 1 in 3, so a round settles it 2 times in 3.
+@pytest.mark.parametrize(
+    ("ties", "expected"),
+    [
+        ("together", {1: Fraction(1, 2), 2: Fraction(1, 4), None: Fraction(1, 4)}),
+        ("in_order", {1: Fraction(3, 4), 2: Fraction(1, 4)}),
+        ("at_random", {1: Fraction(5, 8), 2: Fraction(3, 8)}),
+    ],
+)
+@pytest.mark.parametrize("time", ["initiative: 1", "starts: 0"])
+def test_first_blood(ties, expected, time):
+    book = rules(time, "tactic: jab", f"ties: {ties}", more=JAB)
+    assert winners(book, [{"hp": 1, "power": 3}], [{"hp": 1, "power": 2}]) == expected
+
+
+def test_questions_about_a_fight():
+    book = rules("initiative: 1", "tactic: jab", more=JAB)
+    assert value(f"chance({DUEL}.winner == 1)", book) == Fraction(1, 2)
+    assert value(f"average({DUEL}.sides[1][1].hp)", book) == Fraction(1, 2)
+    assert value(f"chance({DUEL}.rounds == 2) > 0.2222 and chance({DUEL}.rounds == 2) < 0.2223", book)
+    timed = rules("tactic: jab", more=JAB)
+    assert value(f"chance({DUEL}.time <= 2) > 0.8888 and chance({DUEL}.time <= 2) < 0.8889", timed)
+
+
+def test_a_written_limit_is_kept():
+    book = rules("initiative: 1", "tactic: jab", "ties: in_order", "limit: 2", more=JAB)
+    expected = {1: Fraction(2, 3), 2: Fraction(2, 9), None: Fraction(1, 9)}
+    assert winners(book, [{"hp": 1, "power": 3}], [{"hp": 1, "power": 2}]) == expected
+
+
+def test_healing_is_a_cycle():
+    """A point passes one way or the other, 1 time in 3 to A: the gambler's ruin, from 2 of 5, is (2² - 1) / (2⁵ - 1)."""
+    drain = """
+    action drain(me: Fighter, foe: Fighter):
+      gain = if roll d3 == 1 then 1 else -1
+      me.hp += gain
+      foe.hp -= gain
+    """
+    book = rules("initiative: [1 for i in 1..me.speed]", "tactic: drain", more=drain)
+    assert winners(book, [{"hp": 2}], [{"hp": 3, "speed": 0}]) == {1: Fraction(3, 31), 2: Fraction(28, 31)}
+
+
+def test_exploding_damage():
+    """An exploding d4 reaches 6 with a chance of 1/4 × 3/4."""
+    burst = "action burst(me: Fighter, foe: Fighter):\n  foe.hp -= roll d4!"
+    book = rules("initiative: 1", "tactic: burst", "ties: in_order", "limit: 1", more=burst)
+    assert winners(book, [{"hp": 6}], [{"hp": 6}]) == {
+        1: Fraction(3, 16),
+        2: Fraction(39, 256),
+        None: Fraction(169, 256),
+    }
+
+
+def test_a_fight_that_cannot_end_is_reported():
+    blunt = "action blunt(me: Fighter, foe: Fighter):\n  foe.hp -= me.power if roll d2 == 1\n  me.power = 0"
+    found = odds(rules("initiative: 1", "tactic: blunt", more=blunt), [{"hp": 1}], [{"hp": 1}])
+    [(error, chance)] = found.errors
+    assert "never end" in error.reason and chance == Fraction(1, 4)
+
+
+def test_an_error_is_reported_with_its_chance():
+    risky = "action risky(me: Fighter, foe: Fighter):\n  foe.hp -= round(30 / (roll d3 - 1))"
+    [(error, chance)] = odds(rules("initiative: 1", "tactic: risky", "ties: in_order", more=risky), [{}], [{}]).errors
+    assert "zero" in error.reason and chance == Fraction(1, 3)
+
+
+def test_too_big_offers_runs():
+    set_limits(odds_states=500)
+    with pytest.raises(LimitError, match="--runs"):
+        odds(rules("initiative: 1", "tactic: jab", more=JAB), [{}] * 9, [{}] * 9)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("initiative: [roll d2, 1]", "round_end: bleed"),
+        ("initiative: [2, 1]", "order: in_passes", "tiebreak: roll d2", "ties: in_order"),
+        ("initiative: roll d2", "flees: any(x.hp < 2 for x in side) and roll d6 == 1", "ties: at_random"),
+        ("starts: roll d2 / 2", "target: roll d2"),
+        ("starts: 0", "limit: 5"),
+    ],
+)
+def test_exact_odds_agree_with_playing(lines):
+    book, sides, runs = rules(*lines, "tactic: lunge", more=RICH), ([{"hp": 2}], [{"hp": 1}, {"hp": 1}]), 2500
+    exact = winners(book, *sides)
+    played = simulate(arena(book), "bout", [[fighter(book, **each) for each in side] for side in sides], runs, seed=1)
+    assert sum(exact.values()) == 1
+    for winner, count in zip((1, 2, None), (*played.wins, played.draws), strict=True):
+        chance = exact.get(winner, 0)
+        assert abs(count - runs * chance) <= 4 * (runs * chance * (1 - chance)) ** 0.5

@@ -142,6 +142,7 @@ class Dice:
         return result
 
     def _merged(self) -> tuple[frozenset[tuple[Term, int]], int]:
+        charge(len(self.terms) - 1 if self.terms else 0)
         counts: dict[Term, int] = {}
         for term in self.terms:
             if term.number and term.scale:
@@ -151,8 +152,8 @@ class Dice:
 
     def __add__(self, other: Dice | int) -> Dice:
         if isinstance(other, Dice):
-            return Dice.of(self.terms + other.terms, self.adds + other.adds)
-        return Dice.of(self.terms, self.adds + other) if type(other) is int else NotImplemented
+            return Dice.of(self.terms + other.terms, sized(self.adds + other.adds))
+        return Dice.of(self.terms, sized(self.adds + other)) if type(other) is int else NotImplemented
 
     def __radd__(self, other: int) -> Dice:
         return self + other

@@ -1,6 +1,7 @@
 """The one error that a resolver raises."""
 
 import sys
+from collections.abc import Iterator
 from types import FrameType
 from typing import Any
 
@@ -13,7 +14,7 @@ class RuleError(Exception):
 
     def __init__(self, reason: str, rule: str = "", place: str = "") -> None:
         super().__init__(reason)
-        running_rule, running_place = ("", "") if rule else _running_rule()
+        running_rule, running_place = ("", "") if rule else next(running_rules(), ("", ""))
         self.reason = reason
         self.rule = rule or running_rule
         self.place = place or running_place
@@ -38,8 +39,8 @@ class ScriptError(RuleError):
     """Scripted dice that do not fit what the rules throw."""
 
 
-def _running_rule() -> tuple[str, str]:
-    """The name and place of the innermost function on the stack that `@rule` marked.
+def running_rules() -> Iterator[tuple[str, str]]:
+    """The name and place of each function on the stack that `@rule` marked, innermost first.
 
     Looking only when something has gone wrong keeps this bookkeeping out of the generated code and off its fast path.
     """
@@ -47,6 +48,5 @@ def _running_rule() -> tuple[str, str]:
     while frame is not None:
         origin: tuple[str, str] | None = getattr(frame.f_globals.get(frame.f_code.co_name), "__rulebook__", None)
         if origin is not None:
-            return origin
+            yield origin
         frame = frame.f_back
-    return "", ""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 from typing import Any, TypeAlias, TypeVar, overload
 
 from .errors import RuleError
@@ -54,7 +56,18 @@ class Percent:
         return f"Percent({self.points!r})"
 
 
-N = TypeVar("N", bound=Number)
+N = TypeVar("N", int, Number)
+W = TypeVar("W", int, int | None)
+T = TypeVar("T")
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    "mod": operator.mod,
+    "^": operator.pow,
+}
 
 
 def number_text(number: Number) -> str:
@@ -80,15 +93,17 @@ def sized(number: N) -> N:
 
 
 @overload
-def divide(top: Number, bottom: Number, place: str = "") -> Fraction: ...
+def divide(top: Number, bottom: Number, place: str = "") -> Number: ...
 @overload
-def divide(top: Percent, bottom: Percent, place: str = "") -> Fraction: ...
+def divide(top: Percent, bottom: Percent, place: str = "") -> Number: ...
 @overload
 def divide(top: Percent, bottom: Number, place: str = "") -> Percent: ...
 def divide(top: Any, bottom: Any, place: str = "") -> Any:
     """Exact division."""
     if not (bottom.points if type(bottom) is Percent else bottom):
         raise RuleError(f"Cannot divide {top} by zero.", place=place)
+    if type(top) is int and type(bottom) is int and not top % bottom:
+        return top // bottom
     if type(top) is not Percent:
         return sized(Fraction(top, bottom))
     return divide(top.points, bottom.points) if type(bottom) is Percent else Percent(divide(top.points, bottom))
@@ -119,10 +134,10 @@ def whole_power(base: int, exponent: int, place: str = "") -> int:
     return int(power(base, exponent))
 
 
-def product(first: Any, *rest: tuple[str, Any]) -> Any:
+def product(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:
     """A run of `*`, `/` and `mod` too long to nest as calls."""
-    for operator, operand in rest:
-        first = first * operand if operator == "*" else (divide if operator == "/" else modulo)(first, operand)
+    for sign, operand in rest:
+        first = first * operand if sign == "*" else (divide if sign == "/" else modulo)(first, operand, place)
         if isinstance(first, int | Fraction):
             sized(first)
     return first
@@ -142,9 +157,41 @@ def total(numbers: Iterable[Number]) -> Number:
     return result
 
 
-def within(number: int, low: int | None, high: int | None, name: str, place: str = "") -> int:
-    """The number, if it lies in its declared range."""
-    if (low is not None and number < low) or (high is not None and number > high):
+def add_up(terms: Iterable[T], start: T) -> T:
+    """The sum of percents or of dice, which keep themselves within the limits."""
+    return reduce(operator.add, terms, start)
+
+
+def clamp(value: T, low: T, high: T, place: str = "") -> T:
+    """The value, or the end that it has passed."""
+    ordered: list[Any] = [value, low, high]
+    if ordered[1] > ordered[2]:
+        raise RuleError(f"Cannot clamp between {low} and {high}: the low end is above the high end.", place=place)
+    return low if ordered[0] < low else high if ordered[0] > high else value
+
+
+def with_chances(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:
+    """A run of arithmetic on exact odds, which have a limit of their own and may be estimates."""
+    for sign, operand in rest:
+        exact = isinstance(first, int | Fraction)
+        if sign == "^" and exact and (bits(first) - 1) * abs(operand) > LIMITS.chance_bits:
+            raise over_limit("chance_bits", "A power is too big to work out.")
+        if Percent in (type(first), type(operand)) and sign in ("*", "/"):
+            first = product(first, (sign, operand), place=place)
+            continue
+        try:
+            inexact = type(first) is int and (sign == "/" or (sign == "^" and operand < 0))
+            first = _OPERATORS[sign](Fraction(first) if inexact else first, operand)
+        except ZeroDivisionError:
+            raise RuleError("Cannot divide by zero.", place=place) from None
+        if isinstance(first, int | Fraction) and bits(first) > LIMITS.chance_bits:
+            raise over_limit("chance_bits", "A number has grown too big.")
+    return first
+
+
+def within(number: W, low: int | None, high: int | None, name: str, place: str = "") -> W:
+    """The number, if it is none or lies in its declared range."""
+    if number is not None and ((low is not None and number < low) or (high is not None and number > high)):
         raise RuleError(f"{name} must be {range_text(low, high)}, but is {number}.", place=place)
     return number
 

@@ -38,10 +38,12 @@ class Roller:
         plain = dice.plain
         if plain:
             return self.roll(plain[0], plain[1]) + dice.adds
+        charge(len(dice.terms))
         return dice.adds + sum([term.scale * self._total(term) for term in dice.terms])
 
     def each(self, dice: Dice) -> tuple[int, ...]:
         """The faces that count, highest first."""
+        charge(len(dice.terms))
         return tuple(sorted([face for term in dice.terms for face in self._faces(term)], reverse=True))
 
     def under(self, chance: Percent) -> bool:

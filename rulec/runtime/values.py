@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum
 from fractions import Fraction
 from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
@@ -13,7 +13,9 @@ from .errors import RuleError
 from .numbers import Percent, number_text
 
 T = TypeVar("T")
+U = TypeVar("U")
 IDENTITY_KEY = "fighter number"  # No field can have this name, so it is safe beside them in `to_dict`.
+PRIVATE_FIELDS = ("_delays", "_unlocks")  # What results carry for the runtime. They are neither shown nor saved.
 
 
 def default_label(name: str) -> str:
@@ -67,8 +69,9 @@ class Record:
     def __init_subclass__(cls, place: str = "", renamed: Mapping[str, str] | None = None) -> None:
         dataclasses.dataclass(frozen=True, init=False, eq=False, repr=False)(cls)
         fields = dataclasses.fields(cls)  # type: ignore[arg-type]
+        shown = [field.name for field in fields if field.name not in PRIVATE_FIELDS]
         cls._place = place
-        cls._names = {field.name: (renamed or {}).get(field.name, field.name) for field in fields}
+        cls._names = {name: (renamed or {}).get(name, name) for name in shown}
         cls.__init__ = _initialiser(cls, fields)  # type: ignore[method-assign]
 
     def _check(self) -> None:
@@ -146,6 +149,16 @@ class Result(Record):
 
     _checks_fields: ClassVar[bool] = False
 
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        if len(self.__dict__) == len(other.__dict__):
+            return self.__dict__ == other.__dict__
+        # One of them came through `from_dict`, and so has no private fields.
+        return all(getattr(self, name) == getattr(other, name) for name in self._names)
+
+    __hash__ = Record.__hash__
+
 
 class Per(Generic[T]):
     """One value for each key, as in `fighter.grudge[foe]`. Keys are choice members and fighters. It is immutable."""
@@ -185,6 +198,22 @@ def _key(keys: tuple[Choice | Record, ...]) -> tuple[Choice | int, ...]:
     return tuple([key._identity if isinstance(key, Record) else key for key in keys])
 
 
+def given(value: T | None) -> T:
+    """A value that a test has shown not to be none."""
+    assert value is not None
+    return value
+
+
+def or_else(value: T | None, fallback: U) -> T | U:
+    """`value otherwise fallback`, where the fallback takes no work."""
+    return fallback if value is None else value
+
+
+def or_else_call(value: T | None, fallback: Callable[[], U]) -> T | U:
+    """`value otherwise fallback`, where the fallback must not be worked out unless it is needed."""
+    return fallback() if value is None else value
+
+
 def to_json(value: object) -> Any:
     """Any rulebook value as data that JSON can hold."""
     match value:
@@ -215,6 +244,8 @@ def to_text(value: object) -> str:
             return ", ".join(map(to_text, value))
         case None:
             return "none"
+        case Record() | Per():
+            return to_source(value)
     return str(value)
 
 

@@ -1,0 +1,44 @@
+"""Works out what a module works out as it is imported, so that `check` finds what would fail then."""
+
+from collections.abc import Iterator
+
+from rulec import ir
+from rulec.diagnostics import Diagnostic, RulebookError, Span
+from rulec.evaluate.session import Session
+from rulec.python.costs import is_data
+from rulec.python.names import Key
+from rulec.runtime.errors import RuleError
+
+
+def check_constants(session: Session) -> list[Diagnostic]:
+    """A finding for each constant, default or combat limit that fails. One that uses a failed one adds none."""
+    found: list[Diagnostic] = []
+    reported: list[RuleError] = []
+    for key, span in _worked_out(session.book):
+        try:
+            with session.budgeted():
+                session.defined(key)
+        except RuleError as error:
+            if error not in reported:
+                reported.append(error)
+                found.append(session.failure(error, span))
+        except RulebookError as error:
+            found += [finding for finding in error.diagnostics if finding not in found]
+        if session.is_exhausted:
+            break
+    return found
+
+
+def _worked_out(book: ir.Rulebook) -> Iterator[tuple[Key, Span]]:
+    """Each definition that could fail, after those that it uses."""
+    for declared in book.order:
+        match declared:
+            case ir.Constant(value=value) if not is_data(value):
+                yield ("constant", declared.name), value.span
+            case ir.Record(fields=parameters) | ir.Function(parameters=parameters):
+                defaults = [p.default for p in parameters if p.default is not None and not is_data(p.default)]
+                if defaults:
+                    span = defaults[0].span if len(defaults) == 1 else declared.span
+                    yield ("record" if isinstance(declared, ir.Record) else "function", declared.name), span
+            case ir.Combat(limit=ir.Expr() as limit) if not is_data(limit):
+                yield ("combat", declared.name), limit.span

@@ -1,0 +1,153 @@
+"""The tree behind a result: what traced code reports, and the two ways of showing it."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Literal, TypeAlias
+
+from rulec.runtime.dice import Term
+from rulec.runtime.values import Record, Result, to_json, to_source
+
+Kind: TypeAlias = Literal["result", "call", "step", "dice", "row", "modifier", "again"]
+
+_MOST_NODES = 10_000  # More than anyone reads; the rest are only counted.
+_LONGEST_VALUE = 160
+
+
+@dataclass
+class Trace:
+    """One thing that happened, and those that it took. `name` is a rule, a step, dice, a row's keys or a label."""
+
+    kind: Kind
+    name: str
+    value: Any = None
+    arguments: dict[str, Any] = field(default_factory=dict)  # Of a call or an `again`.
+    faces: tuple[int, ...] = ()  # Each die as it fell, unless a script gave only the total.
+    place: str = ""
+    children: list["Trace"] = field(default_factory=list)
+    left_out: int = 0  # At the root: how many nodes there was no room for.
+
+    def to_json(self) -> dict[str, Any]:
+        """The tree as data that JSON can hold."""
+        data: dict[str, Any] = {"kind": self.kind, "name": self.name}
+        if self.kind not in ("row", "again"):
+            data["value"] = to_json(self.value)
+        optional = {
+            "arguments": {name: to_json(value) for name, value in self.arguments.items()},
+            "faces": list(self.faces),
+            "place": self.place,
+            "left_out": self.left_out,
+        }
+        children = [child.to_json() for child in self.children]
+        return data | {key: value for key, value in optional.items() if value} | {"children": children}
+
+    def to_text(self) -> str:
+        """The tree as indented lines. They hold the author's text as it is, so make them safe for a terminal."""
+        ending = [f"… and {self.left_out:,} more"] if self.left_out else []
+        return "\n".join([*self._lines(""), *ending])
+
+    @property
+    def heading(self) -> str:
+        """This node alone, in words."""
+        arguments = ", ".join(f"{name} = {_brief(value, is_argument=True)}" for name, value in self.arguments.items())
+        match self.kind:
+            case "call":
+                return f"{self.name}({arguments}) gives {_brief(self.value)}"
+            case "again":
+                return f"again({arguments})"
+            case "row":
+                return f"row {self.name} ({self.place})"
+            case "dice":
+                faces = f" ({', '.join(map(str, self.faces))})" if len(self.faces) > 1 else ""
+                return f"{self.name} rolls {self.value}{_cut(faces)}"
+            case "modifier":
+                amount = _brief(self.value)
+                return f"{self.name}: {'' if amount.startswith('-') else '+'}{amount}"
+        return f"{self.name} = {_brief(self.value)}"
+
+    def _lines(self, indent: str) -> Iterator[str]:
+        only = self.children[0] if len(self.children) == 1 else None
+        if self.kind == "result" and only and only.kind == "call" and only.value is self.value:
+            yield from only._lines(indent)
+            return
+        yield indent + self.heading
+        for child in self.children:
+            yield from child._lines(indent + "  ")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST_VALUE else text[:_LONGEST_VALUE] + "…"
+
+
+def _brief(value: object, *, is_argument: bool = False) -> str:
+    """A value in short. A record that is only being passed along is shown by its name or its kind."""
+    if is_argument and isinstance(value, Record) and not isinstance(value, Result):
+        name = vars(value).get("name")
+        return to_source(name) if isinstance(name, str) and name else f"{type(value).__name__}(…)"
+    return _cut(to_source(value))
+
+
+class Tracer:
+    """Builds a Trace from what traced code tells it."""
+
+    def __init__(self) -> None:
+        self._open: list[Trace] = []
+        self._room = 0
+
+    def start(self, expression: str) -> Trace:
+        """Begin a new tree, and give its root."""
+        self._open = [Trace("result", expression)]
+        self._room = _MOST_NODES
+        return self._open[0]
+
+    def _add(self, node: Trace) -> Trace:
+        if self._room:
+            self._room -= 1
+            self._open[-1].children.append(node)
+        else:
+            self._open[0].left_out += 1
+        return node
+
+    def begin(self, kind: Kind, name: str) -> None:
+        """Open a step or a modifier."""
+        self._open.append(self._add(Trace(kind, name)))
+
+    def end(self, value: Any) -> Any:
+        """Close the innermost node with its value, and pass that on."""
+        self._open.pop().value = value
+        return value
+
+    def dice(self, term: Term, faces: tuple[int, ...], total: int) -> None:
+        """Note a throw."""
+        self._add(Trace("dice", str(term), total, faces=faces))
+
+    def row(self, keys: str, place: str) -> None:
+        """Note the row of a table that matched."""
+        self._add(Trace("row", keys, place=place))
+
+    def again(self, arguments: dict[str, Any]) -> None:
+        """Note that a rule starts over."""
+        self._add(Trace("again", "again", arguments=arguments))
+
+    def call(self, name: str, place: str, parameters: tuple[str, ...]) -> Callable[[Any], Any]:
+        """A decorator that makes each call of a function a node."""
+
+        def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+            signature = inspect.signature(function)
+
+            @wraps(function)
+            def traced(*values: Any, **keywords: Any) -> Any:
+                bound = signature.bind(*values, **keywords)
+                bound.apply_defaults()
+                arguments = dict(zip(parameters, bound.arguments.values(), strict=False))
+                depth = len(self._open)
+                self._open.append(self._add(Trace("call", name, arguments=arguments, place=place)))
+                try:
+                    return self.end(function(*values, **keywords))
+                finally:
+                    del self._open[depth:]  # A fight goes on after an action fails.
+
+            return traced
+
+        return decorate

@@ -1,0 +1,161 @@
+"""A rulebook's generated code, run in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from rulec import ir
+from rulec.diagnostics import Diagnostic, Note, Source, Span
+from rulec.evaluate.memory import MemoryModule
+from rulec.ir.lowering import Lowered
+from rulec.python.calls import MEASURE
+from rulec.python.names import Key
+from rulec.python.scope import Context
+from rulec.python.statements import TRACER
+from rulec.runtime.errors import LimitError, RequirementError, RuleError, ScriptError
+from rulec.runtime.limits import LIMITS, THREAD, metering, over_limit
+from rulec.runtime.roller import DEFAULT_ROLLER, Roller, WatchedRoller
+from rulec.runtime.values import Choice, Record
+
+if TYPE_CHECKING:
+    from rulec.evaluate.explain import Trace, Tracer
+    from rulec.odds import Engine
+    from rulec.runtime.combat import Combat
+
+
+class Session:
+    """Runs a rulebook's functions and expressions. Nothing is written or compiled until it is needed.
+
+    Whatever runs code can raise RuleError, which `failure` turns into a finding.
+    """
+
+    def __init__(self, book: ir.Rulebook) -> None:
+        self.book = book
+        self.lowered = Lowered(book)
+        self._work = 0
+
+    @cached_property
+    def _module(self) -> MemoryModule:
+        return MemoryModule(Context(self.lowered), {MEASURE: self._measure})
+
+    @cached_property
+    def _traced(self) -> tuple[MemoryModule, Tracer]:
+        from rulec.evaluate.explain import Tracer
+
+        tracer = Tracer()
+        context = Context(self.lowered, traced=self._module.context)
+        return MemoryModule(context, {MEASURE: self._measure, TRACER: tracer}, self._module), tracer
+
+    @cached_property
+    def odds(self) -> Engine:
+        """What works out exact odds."""
+        from rulec.odds import Engine
+
+        return Engine(self)
+
+    def _measure(self, node: ir.Odds, values: Mapping[str, Any]) -> object:
+        return self.odds.measure(node, values)
+
+    def compile(self, expr: ir.Expr, names: Sequence[str] = ()) -> Callable[..., Any]:
+        """A function to call as `f(*values, roller=…)`, with a value for each of the expression's free `names`."""
+        return self._module.function_for(expr, names)
+
+    def value(self, expr: ir.Expr, roller: Roller | None = None) -> Any:
+        """The value of an expression that has no free names."""
+        function = self.compile(expr)
+        with metering():
+            return function(roller=roller)
+
+    def explain(self, expr: ir.Expr, roller: Roller | None = None) -> tuple[Any, Trace]:
+        """The value of an expression, and the tree of calls, steps, dice, rows and modifiers behind it."""
+        module, tracer = self._traced
+        function = module.function_for(expr, ())
+        root = tracer.start(expr.span.text)
+        with metering():
+            value = function(roller=WatchedRoller(roller or DEFAULT_ROLLER, tracer.dice))
+        return tracer.end(value), root
+
+    def defined(self, key: Key) -> Any:
+        """Anything that the generated module defines."""
+        return self._module[key]
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """The function for any key of `lowered.functions`."""
+        function: Callable[..., Any] = self._module["function", name]
+        return function
+
+    def constant(self, name: str) -> Any:
+        """The value of a constant."""
+        return self._module["constant", name]
+
+    def combat(self, name: str) -> Combat[Any]:
+        """What `fight` takes for a combat."""
+        combat: Combat[Any] = self._module["combat", name]
+        return combat
+
+    def record(self, name: str) -> type[Record]:
+        """The class of a record."""
+        record: type[Record] = self._module["record", name]
+        return record
+
+    def choice(self, name: str) -> type[Choice]:
+        """The class of a choice."""
+        choice: type[Choice] = self._module["choice", name]
+        return choice
+
+    def attribute(self, record: str, field: str) -> str:
+        """The Python name of a record's field."""
+        return self._module.context.names.fields(record)[field]
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether constants, examples and charts have used up the work that one rulebook may take."""
+        return self._work > LIMITS.rulebook_work
+
+    @contextmanager
+    def budgeted(self) -> Iterator[None]:
+        """Count a block as one call, and as part of the whole rulebook's work."""
+        self._check_work()
+        before = THREAD.meter.used
+        try:
+            with metering():
+                yield
+        finally:
+            self._work += max(1, THREAD.meter.used - before)
+        self._check_work()
+
+    def _check_work(self) -> None:
+        if self.is_exhausted:
+            raise over_limit("rulebook_work", "This rulebook's constants, examples and charts take too many steps.")
+
+    def failure(self, error: RuleError, fallback: Span) -> Diagnostic:
+        """An error as a finding, at the line that failed. `fallback` is what was being worked out."""
+        span = self._line_at(error.place)
+        if span is None or (span.source is fallback.source and fallback.line <= span.line <= fallback.end_line):
+            span = fallback
+        notes = () if span is fallback else (Note(fallback, "while working this out"),)
+        if isinstance(error, ScriptError):
+            fix = "Give one entry for each dice term, in the order thrown: its total, or its faces in square brackets."
+            thrown = () if span is fallback else (Note(span, "the dice are thrown in this rule"),)
+            return Diagnostic("scripted-rolls", fallback, error.reason, fix, thrown)
+        if isinstance(error, LimitError):
+            problem, found, advice = error.reason.rpartition(" The limit ")
+            message, fix = (problem, found.lstrip() + advice) if found else (error.reason, "Make it smaller.")
+            return Diagnostic("over-limit", span, message, fix, notes)
+        if isinstance(error, RequirementError):
+            message = f"A requirement of {error.rule or 'this rule'} is not met: {error.reason}"
+            return Diagnostic("requirement-failed", span, message, "Give it values that meet the requirement.", notes)
+        fix = "Change the values that lead here, or make the rule allow for them."
+        return Diagnostic("rule-failed", span, error.reason, fix, notes)
+
+    def _line_at(self, place: str) -> Span | None:
+        file, _, number = place.rpartition(":")
+        sources: list[Source] = [source for layer in self.book.layers for source in layer.sources]
+        for source in sources if number.isdigit() else ():
+            if self._module.context.names.file(source.name) == file:
+                line = source.line(int(number)).rstrip()
+                return Span(source, int(number), len(line) - len(line.lstrip()) + 1, int(number), len(line) + 1)
+        return None

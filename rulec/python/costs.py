@@ -1,0 +1,179 @@
+"""How much work each part of a rulebook can come to, so that most need no meter when they run."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rulec import ir
+from rulec.ir.lowering import Lowered
+from rulec.ir.types import without_none
+from rulec.ir.walk import children, walk
+from rulec.python.sizes import UNBOUNDED, Sizes
+
+_PARTS_A_STEP = 10  # So many operators and names count as one step of work.
+_LIGHT_STEPS = 200  # A function that can take more is metered.
+_LIGHT_DEPTH = 8
+_FIXED_LOOP_STEPS = 100
+
+
+class Cost(NamedTuple):
+    """The most work that is not counted as it happens, and whether there is any that is."""
+
+    parts: int = 0
+    open: bool = False
+    depth: int = 0  # Of the calls that are not metered.
+
+    @property
+    def steps(self) -> int:
+        return max(1, self.parts // _PARTS_A_STEP)
+
+    @property
+    def is_metered(self) -> bool:
+        return self.open or self.steps > _LIGHT_STEPS or self.depth > _LIGHT_DEPTH
+
+
+def _together(costs: Iterable[Cost], parts: int = 0) -> Cost:
+    is_open, depth = False, 0
+    for cost in costs:
+        parts += cost.parts
+        is_open |= cost.open
+        depth = max(depth, cost.depth)
+    return Cost(parts, is_open, depth)
+
+
+def _one_of(costs: Iterable[Cost]) -> Cost:
+    listed = list(costs)
+    return _together(listed)._replace(parts=max(cost.parts for cost in listed))
+
+
+def is_data(value: ir.Expr) -> bool:
+    """Whether an expression is a value written out, which cannot fail."""
+    match value:
+        case ir.Literal() | ir.MemberRef():
+            return True
+        case ir.MakeText(parts=parts):
+            return all(isinstance(part, str) for part in parts)
+        case ir.MakeRecord(arguments=arguments):
+            return all(is_data(argument.value) for argument in arguments)
+        case ir.MakeList(items=items):
+            return all(map(is_data, items))
+        case ir.Convert(operand=ir.Literal()) | ir.Negate(operand=ir.Literal()):
+            return True
+    return False
+
+
+def is_looked_up(table: ir.Table) -> bool:
+    """Whether a table can be held as data, rather than as tests."""
+    fractional = any(without_none(key.type) in (ir.NUMBER, ir.PERCENT) for key in table.keys)
+    return bool(table.keys) and not fractional and all(is_data(c.value) for row in table.rows for c in row.cells)
+
+
+class Costs:
+    """The costs of one rulebook's functions, worked out as they are asked for."""
+
+    def __init__(self, lowered: Lowered) -> None:
+        self._lowered = lowered
+        self._functions: dict[str, Cost] = {}
+        self._nodes: dict[int, tuple[ir.Node, Cost]] = {}  # Holding the node keeps its id from being used again.
+        self._result_bits: dict[str, int] = {}
+        self.sizes = Sizes(lowered.book, self._bits_of_result)
+
+    def of_function(self, name: str) -> Cost:
+        """The cost of a function's own lines."""
+        if name not in self._functions:
+            self._work_out(name)
+        return self._functions[name]
+
+    def _bits_of_result(self, name: str) -> int:
+        self.of_function(name)
+        return self._result_bits.get(name, UNBOUNDED)
+
+    def _work_out(self, root: str) -> None:
+        """Callees come first, without recursion: a chain of calls may be thousands long."""
+        pending = [(root, False)]
+        while pending:
+            name, is_ready = pending.pop()
+            function = self._lowered.functions[name]
+            if is_ready:
+                self._functions[name], self._result_bits[name] = self._measure(function)
+            elif name not in self._functions:
+                self._functions[name] = Cost(open=True)  # What a table that names itself sees.
+                pending.append((name, True))
+                pending += [(node.name, False) for node in walk(function) if isinstance(node, ir.Call)]
+                if isinstance(function, ir.Action):
+                    lines = self._lowered.rule(name).body
+                    pending += [(node.name, False) for node in walk(*lines) if isinstance(node, ir.Call)]
+
+    def _measure(self, function: ir.Function) -> tuple[Cost, int]:
+        if isinstance(function, ir.Schedule):
+            return Cost(_PARTS_A_STEP), UNBOUNDED
+        if isinstance(function, ir.Table) and is_looked_up(function):
+            cells = [cell.value for row in function.rows for cell in row.cells]
+            return Cost(len(cells) // 200), max(self.sizes.bits(cell, {}) for cell in cells)
+        rule = self._lowered.rule(function.name)
+        lines = [line.condition if isinstance(line, ir.When) else line for line in rule.body]
+        results = [rule.result, *(line.result for line in rule.body if isinstance(line, ir.When))]
+        cost = _together([*map(self.of, lines), _one_of(map(self.of, results))])
+        steps: dict[str, int] = {}
+        for line in rule.body:
+            self.sizes.note(line, steps)
+        return cost, max(self.sizes.bits(result, steps) for result in results)
+
+    def of(self, node: ir.Node) -> Cost:
+        """The cost of an expression or a line."""
+        if isinstance(node, ir.Local | ir.Literal | ir.MemberRef):
+            return Cost(1)
+        known = self._nodes.get(id(node))
+        if known is None:
+            known = self._nodes[id(node)] = node, self._find(node)
+        return known[1]
+
+    def _find(self, node: ir.Node) -> Cost:
+        match node:
+            case ir.If(branches=branches, otherwise=otherwise):
+                results = _one_of(map(self.of, [otherwise, *(result for _, result in branches)]))
+                return _together([*(self.of(test) for test, _ in branches), results])
+            case ir.Comprehension() | ir.Best() | ir.Repeat():
+                return self._looped(node, 0)
+            case ir.Odds():
+                return Cost(1)
+        cost = _together(map(self.of, children(node)), 0 if isinstance(node, ir.Argument) else 1)
+        match node:
+            case ir.Call(name=name):
+                callee = self.of_function(name)
+                own = Cost(open=True) if callee.is_metered else callee._replace(depth=callee.depth + 1)
+                return _together([cost, own], _PARTS_A_STEP)
+            case ir.Roll():
+                return _together([cost], 2 * _PARTS_A_STEP)
+            case ir.Again() | ir.Fight():
+                return cost._replace(open=True)
+        return cost
+
+    def turn(self, node: ir.Comprehension | ir.Best | ir.Repeat, index: int) -> Cost:
+        """The cost of one turn of a loop, with the loops inside it."""
+        return _together([self._looped(node, index + 1)], _PARTS_A_STEP // 2)
+
+    def is_fixed(self, loop: ir.Loop, turn: Cost) -> bool:
+        """Whether a loop is so short that it is part of the fixed cost."""
+        turns = self._turns(loop.source)
+        return turns is not None and turns * turn.steps <= _FIXED_LOOP_STEPS
+
+    def _looped(self, node: ir.Comprehension | ir.Best | ir.Repeat, start: int) -> Cost:
+        cost = _together(map(self.of, children(node)[len(node.loops) :]))
+        for loop in reversed(node.loops[start:]):
+            turn = _together([cost], _PARTS_A_STEP // 2)
+            if self.is_fixed(loop, turn):
+                turn = turn._replace(parts=turn.parts * (self._turns(loop.source) or 0))
+            else:
+                turn = turn._replace(parts=0, open=True)
+            cost = _together([self.of(loop.source), turn])
+        return cost
+
+    def _turns(self, source: ir.Expr) -> int | None:
+        match source:
+            case ir.AllMembers(choice=choice):
+                return len(self._lowered.book.choices[choice].members)
+            case ir.MakeList(items=items):
+                return len(items)
+            case ir.Range(low=ir.Literal(value=int(low)), high=ir.Literal(value=int(high))):
+                return max(0, high - low + 1)
+        return None

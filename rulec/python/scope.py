@@ -1,0 +1,199 @@
+"""What is known while one definition is written: the names in use, and what it needs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import singledispatch
+
+from rulec import ir
+from rulec.ir.lowering import Lowered
+from rulec.ir.walk import walk
+from rulec.python.code import Code, Import, Unit, call
+from rulec.python.costs import Costs
+from rulec.python.names import ROLLER, SCENE, Key, Names, spelling, unique
+from rulec.python.quoting import quoted
+
+_HOMES = {
+    "collections.abc": "Callable Sequence",
+    "dataclasses": "KW_ONLY",
+    "fractions": "Fraction",
+    "math": "ceil floor trunc",
+    "typing": "Annotated Any Final",
+    ".checks": "argument bad_argument face_of usable_roller",
+    ".combat": "NO_FIGHT Combat Delays Landed Move Plan Scene Started delayed in_place_of",
+    ".dice": "Dice make_dice pool",
+    ".errors": "RequirementError RuleError",
+    ".fighting": "Fight FightResult fight",
+    ".limits": "charge set_limits",
+    ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty stepped weighed "
+    "with_item",
+    ".lookup": "ANY lookup no_row",
+    ".numbers": "Number Percent add_up clamp divide modulo power product round_half_away sized total whole_power "
+    "with_chances within",
+    ".roller": "DEFAULT_ROLLER Roller ScriptedRoller",
+    ".rules": "rule",
+    ".schedules": "Gains Grant Unlocks unlock_level",
+    ".shapes": "Between FaceOf Keys",
+    ".values": "Choice Per Record Result given or_else or_else_call",
+}
+HOME = {name: module for module, names in _HOMES.items() for name in names.split()}
+"""The module of everything that generated code imports. Any other helper is one of Python's built-ins."""
+
+
+class Context:
+    """What all the definitions of one module share."""
+
+    def __init__(self, lowered: Lowered, traced: Context | None = None) -> None:
+        """With `traced`, this is that module's twin whose functions tell a tracer what they do."""
+        self.lowered = lowered
+        self.book = lowered.book
+        self.names: Names = traced.names if traced else Names(lowered)
+        self.costs: Costs = traced.costs if traced else Costs(lowered)
+        self.tracing = traced is not None
+        self.meanings: dict[str, object] = {}  # What each further name at the top of the module stands for.
+
+
+class Scope:
+    """Hands out names within one definition. The author's names win, and whatever they hide gets a second name."""
+
+    def __init__(self, context: Context, node: ir.Node, fixed: Iterable[str] = ()) -> None:
+        """`fixed` are local names that are already settled: parameters or fields."""
+        self.context = context
+        self.book = context.book
+        self.names = context.names
+        self.costs = context.costs
+        self.sizes = context.costs.sizes
+        self.unit = Unit(node.span)
+        self.values: dict[str, str] = {}  # The Python name of each rulebook value that is in sight.
+        self.bits: dict[str, int] = {}
+        self.read: set[str] = set()  # Every local name that is read.
+        self.has_odds = False
+        self.has_scene = False
+        self.in_action = False
+        self.can_name_values = False  # Whether `:=` is allowed here.
+        self._locals = {ROLLER, SCENE, *fixed}
+        self._globals: set[str] = set()
+        self._wished: set[str] = set()
+        self._survey(node)
+
+    def _survey(self, root: ir.Node) -> None:
+        called, wished = {getattr(root, "name", "")}, set()
+        for node in walk(root):
+            if isinstance(node, ir.Local):
+                self.read.add(node.name)
+                self.has_odds |= node.type is ir.CHANCE
+            elif isinstance(node, ir.Step | ir.Loop):
+                wished.add(spelling(node.name))
+            elif isinstance(node, ir.Call):
+                called.add(node.name)
+            elif isinstance(node, ir.Odds):
+                self.has_odds = True
+        self._wished = wished - called
+        self._globals = {name for name in called if name in self.book.functions} - self._locals
+
+    def local(self, wish: str) -> str:
+        """A new local name, for the whole function."""
+        name = unique(spelling(wish), lambda name: name in self._locals or name in self._globals)
+        self._locals.add(name)
+        return name
+
+    def temporary(self, wish: str) -> str:
+        """A new local name that no step of the author's wants."""
+        return self.local(unique(wish, lambda name: name in self._wished or name in self._locals))
+
+    @contextmanager
+    def looping(self, *, in_expression: bool) -> Iterator[list[str]]:
+        """A stretch in which `bind` names loop variables. Those of a comprehension can be used again after it."""
+        values, bits, bound = dict(self.values), dict(self.bits), list[str]()
+        yield bound
+        for name in bound:
+            python_name = self.values.pop(name, "")
+            if in_expression:
+                self._locals.discard(python_name)
+            self.bits.pop(name, None)
+            if name in values:
+                self.values[name] = values[name]
+            if name in bits:
+                self.bits[name] = bits[name]
+
+    def bind(self, name: str, bits: int) -> str:
+        """Give a step or loop variable its Python name."""
+        self.values[name] = self.local(name if name in self.read else f"_{name}")
+        self.bits[name] = bits
+        return self.values[name]
+
+    def _top_level(self, wish: str, meaning: object) -> str:
+        """A name at the top of the module that stands for `meaning`, and that nothing here hides."""
+        meanings = self.context.meanings
+
+        def is_taken(name: str) -> bool:
+            hidden = name in self._locals or name in self._wished
+            return hidden or name in self.names.taken or meanings.get(name, meaning) != meaning
+
+        name = unique(spelling(f"_{wish}"), is_taken) if is_taken(wish) else wish
+        meanings[name] = meaning
+        self._globals.add(name)
+        return name
+
+    def helper(self, name: str) -> str:
+        """The name here of a built-in, or of something from the standard library or the runtime."""
+        alias = self._top_level(name, name)
+        if name in HOME or alias != name:
+            self.unit.imports.add(Import(HOME.get(name, "builtins"), name, alias))
+        return alias
+
+    def call(self, helper: str, *arguments: str) -> Code:
+        """A call of a helper."""
+        return call(self.helper(helper), *arguments)
+
+    def declared(self, key: Key) -> str:
+        """The name here of something that the rulebook declares."""
+        self.unit.uses[key] = None
+        name = self.names[key]
+        if name in self._locals or name in self._wished:
+            name = self._top_level(name, key)
+            self.unit.aliases[name] = key
+        self._globals.add(name)
+        return name
+
+    def private(self, wish: str) -> str:
+        """A new name at the top of the module, for this definition's own data."""
+        return self._top_level(spelling(f"_{wish}"), object())
+
+    def hold(self, wish: str, value: object) -> str:
+        """A name for an object of the compiler's, in a module that is never written out."""
+        name = self.private(f"{wish}_{len(self.context.meanings)}")
+        self.unit.held[name] = value
+        return name
+
+    def member(self, choice: str, name: str) -> str:
+        """A member of a choice."""
+        return f"{self.declared(('choice', choice))}.{self.names.members(choice)[name]}"
+
+    def place(self, node: ir.Node) -> str:
+        """The argument that tells a helper where its failure is."""
+        place = self.names.place(node.span)
+        return quoted(place) if place else ""
+
+    def scene(self) -> str:
+        """What can be seen of the fight."""
+        return SCENE if self.has_scene else self.helper("NO_FIGHT")
+
+    def rolls(self, node: ir.Node) -> bool:
+        """Whether something throws dice."""
+        return self.context.lowered.traits(node).rolls
+
+    def code(self, value: ir.Expr) -> Code:
+        """An expression in Python."""
+        return write.dispatch(type(value))(value, self)
+
+    def text(self, value: ir.Expr, level: int = 0) -> str:
+        """An expression in Python that binds at least as tightly as `level`."""
+        return write.dispatch(type(value))(value, self).at(level)
+
+
+@singledispatch
+def write(value: ir.Expr, scope: Scope) -> Code:
+    """Each kind of expression registers the function that writes it."""
+    raise NotImplementedError(type(value).__name__)

@@ -1,0 +1,120 @@
+"""Writes the lines of a rule."""
+
+from collections.abc import Iterable
+
+from rulec import ir
+from rulec.ir.walk import walk
+from rulec.python.annotations import annotation
+from rulec.python.code import indented
+from rulec.python.loops import clauses
+from rulec.python.operators import opposite
+from rulec.python.quoting import quoted
+from rulec.python.scope import Scope
+from rulec.python.sizes import UNBOUNDED
+
+TRACER = "__tracer__"  # What the session that runs traced code calls its Tracer.
+
+
+def body(rule: ir.Rule, scope: Scope, work: int) -> list[str]:
+    """A rule's lines and its result. `work` is what one pass through them costs."""
+    lines, result = list(rule.body), rule.result
+    last = lines[-1] if lines and not scope.context.tracing else None
+    if isinstance(last, ir.Step) and isinstance(result, ir.Local) and result.name == last.name:
+        lines, result = lines[:-1], last.value
+    elif isinstance(last, ir.When) and _is_bool(last.result) and _is_bool(result) and last.result != result:
+        lines, result = lines[:-1], ir.If(last.span, result.type, ((last.condition, last.result),), result)
+    written = [*statements(lines, scope), *returning(result, scope)]
+    if not any(isinstance(node, ir.Again) for node in walk(rule)):
+        return written
+    if written[-1] == "continue":
+        written.pop()
+    return ["while True:", *indented([scope.call("charge", str(work)).text, *written])]
+
+
+def _is_bool(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Literal) and isinstance(value.value, bool)
+
+
+def statements(lines: Iterable[ir.Statement], scope: Scope) -> list[str]:
+    """Step, Require, When and Repeat lines."""
+    written: list[str] = []
+    for line in lines:
+        match line:
+            case ir.Step():
+                written += _step(line, scope)
+            case ir.When(condition=condition, result=result):
+                written += [f"if {scope.text(condition)}:", *indented(returning(result, scope))]
+            case ir.Require():
+                error = "RequirementError" if line.wastes_action else "RuleError"
+                failed = opposite(line.condition, scope).text
+                raised = scope.call(error, scope.text(line.message), scope.place(line) and f"place={scope.place(line)}")
+                written += [f"if {failed}:", f"    raise {raised.text}"]
+            case ir.Repeat():
+                written += _repeat(line, scope)
+    return written
+
+
+def _step(step: ir.Step, scope: Scope) -> list[str]:
+    value = scope.text(step.value)
+    if step.name in scope.values:
+        scope.bits[step.name] = UNBOUNDED
+        name = target = scope.values[step.name]
+    else:
+        type = step.value.type
+        is_plain = not isinstance(type, ir.ListType | ir.Internal) and type is not ir.NONE
+        hint = "" if is_plain or isinstance(step.value, ir.Call | ir.Roll) else f": {annotation(type, scope)}"
+        name = scope.bind(step.name, scope.sizes.bits(step.value, scope.bits))
+        target = name + hint
+    if not scope.context.tracing or " " in step.name:
+        return [f"{target} = {value}"]
+    subject = step.name + (
+        f".{step.value.changes[0].name}" if _is_effect(step) and isinstance(step.value, ir.With) else ""
+    )
+    shown = name
+    if subject != step.name:
+        assert isinstance(step.value, ir.With) and isinstance(step.value.type, ir.RecordType)
+        shown += "." + scope.names.fields(step.value.type.name)[step.value.changes[0].name]
+    return [f'{TRACER}.begin("step", {quoted(subject)})', f"{target} = {value}", f"{TRACER}.end({shown})"]
+
+
+def _is_effect(step: ir.Step) -> bool:
+    """Whether a step is an action's change to one field of a parameter."""
+    value = step.value
+    return isinstance(value, ir.With) and isinstance(value.owner, ir.Local) and value.owner.name == step.name
+
+
+def _repeat(repeat: ir.Repeat, scope: Scope) -> list[str]:
+    with scope.looping(in_expression=False) as bound:
+        heads = [f"{clause}:" for clause in clauses(repeat, scope, bound)]
+        heads += [f"if {scope.text(repeat.condition)}:"] if repeat.condition else []
+        lines = statements(repeat.body, scope) or ["pass"]
+    for head in reversed(heads):
+        lines = [head, *indented(lines)]
+    return lines
+
+
+def _is_statement(result: ir.Expr) -> bool:
+    """Whether a result reads better as, or can only be, a run of `if` statements."""
+    if isinstance(result, ir.If):
+        results = [result.otherwise, *(value for _, value in result.branches)]
+        return len(results) > 2 or any(map(_is_statement, results))
+    return isinstance(result, ir.Again)
+
+
+def returning(result: ir.Expr, scope: Scope) -> list[str]:
+    """The lines that end a rule, or start it again."""
+    match result:
+        case ir.Again(arguments=arguments):
+            changed = [argument for argument in arguments if not argument.implied]
+            names = ", ".join(scope.values[argument.name] for argument in changed)
+            lines = [f"{names} = {', '.join(scope.text(argument.value) for argument in changed)}"] if changed else []
+            if scope.context.tracing:
+                values = ", ".join(f"{quoted(argument.name)}: {scope.values[argument.name]}" for argument in changed)
+                lines.append(f"{TRACER}.again({{{values}}})")
+            return [*lines, "continue"]
+        case ir.If(branches=branches, otherwise=otherwise) if _is_statement(result):
+            whens = [ir.When(test.span, test, value) for test, value in branches]
+            return [*statements(whens, scope), *returning(otherwise, scope)]
+        case ir.Builtin(name="no row"):
+            return [scope.text(result)]
+    return [f"return {scope.text(result)}"]

@@ -1,0 +1,103 @@
+"""Checking arguments and fields against their annotations, once a quick test has failed or where there is none."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from .errors import RuleError, running_rules
+from .roller import DEFAULT_ROLLER, Roller
+from .shapes import Misfit, Shape, face_shape, shape_of, shown
+from .values import IDENTITY_KEY, Per, Record
+
+R = TypeVar("R", bound=Record)
+T = TypeVar("T")
+
+
+def _shapes(owner: Any) -> dict[str, Shape]:
+    """The shape of each parameter of a function or field of a record, worked out on first use."""
+    shapes: dict[str, Shape] | None = vars(owner).get("__shapes__")
+    if shapes is None:
+        if isinstance(owner, type):
+            annotations = {field.name: field.type for field in dataclasses.fields(owner)}
+        else:
+            annotations = owner.__annotations__
+        shapes = owner.__shapes__ = {name: shape_of(annotation) for name, annotation in annotations.items()}
+    return shapes
+
+
+def argument(function: Callable[..., Any], name: str, value: object) -> Any:
+    """An argument as rules hold it, such as a tuple for a list; or a RuleError that says what is wrong with it."""
+    try:
+        return _shapes(function)[name].fit(value)
+    except Misfit as misfit:
+        origin = vars(function)["__rulebook__"]
+        caller = next((found for found in running_rules() if found != origin and found[0]), None)
+        called = f" It was given by {caller[0]}, at {caller[1]}." if caller else ""
+        raise RuleError(misfit.reason(name) + called, *origin) from None
+
+
+def bad_argument(function: Callable[..., Any], *values: object) -> RuleError:
+    """The error for the first of a function's arguments that does not fit."""
+    try:
+        for name, value in zip(function.__annotations__, values, strict=False):
+            argument(function, name, value)
+    except RuleError as error:
+        return error
+    raise AssertionError(f"Every argument of {function.__name__} fits.")
+
+
+def usable_roller(roller: object) -> Roller:
+    """The shared roller, where none was given."""
+    if roller is None:
+        return DEFAULT_ROLLER
+    if not isinstance(roller, Roller):
+        raise RuleError(f"roller must be a Roller, such as Roller(seed=1), but is {shown(roller)}.")
+    return roller
+
+
+def face_of(number: T, die: str, name: str, place: str = "") -> T:
+    """The number, if it is none or a face of the die."""
+    try:
+        if number is not None:
+            face_shape(die).fit(number)
+    except Misfit as misfit:
+        raise RuleError(misfit.reason(name), place=place) from None
+    return number
+
+
+def check_record(record: Record) -> None:
+    """Check a new record's fields, and hold each as rules do."""
+    fields = record.__dict__
+    for name, shape in _shapes(type(record)).items():
+        try:
+            fields[name] = shape.fit(fields[name])
+        except Misfit as misfit:
+            raise RuleError(misfit.reason(name), type(record).__name__, record._place) from None
+
+
+def load_record(cls: type[R], data: Mapping[str, Any]) -> R:
+    """The record that some JSON data describes."""
+
+    def refusal(reason: str) -> RuleError:
+        return RuleError(reason, cls.__name__, cls._place)
+
+    if not isinstance(data, Mapping):
+        raise refusal(f"A record is read from a dict, not from {shown(data)}.")
+    for name in data:
+        if name != IDENTITY_KEY and name not in cls._names.values():
+            raise refusal(f"There is no field called {shown(name)}. The fields are {', '.join(cls._names.values())}.")
+    shapes = _shapes(cls)
+    record = object.__new__(cls)
+    for attribute, name in cls._names.items():
+        if name not in data and attribute not in vars(cls):
+            raise refusal(f"{name} is missing, and has no default.")
+        try:
+            value = shapes[attribute].load(data[name]) if name in data else vars(cls)[attribute]
+        except Misfit as misfit:
+            raise refusal(misfit.reason(name)) from None
+        record.__dict__[attribute] = value
+    identity = data.get(IDENTITY_KEY, 0)
+    if type(identity) is not int or identity < 0:
+        raise refusal(f"The {IDENTITY_KEY} must be a whole number, 0 or more, but is {shown(identity)}.")
+    keyed = any(type(value) is Per for value in vars(record).values())
+    return record._with(_identity=identity) if identity and keyed else record

@@ -1,0 +1,144 @@
+"""Lists, ranges and texts, kept within the limits. A list is always a tuple when a rule runs."""
+
+from collections.abc import Iterable, Sequence, Sized
+from itertools import chain
+from typing import Any, TypeVar
+
+from .errors import RuleError
+from .limits import LIMITS, charge, over_limit
+from .numbers import Number
+from .values import Choice, Per, Record, to_text
+
+T = TypeVar("T")
+S = TypeVar("S", bound=Sized)
+C = TypeVar("C", bound=Choice)
+
+_LETTERS_AN_ITEM = 100
+
+
+def _check_length(length: int) -> None:
+    if length > LIMITS.list_items:
+        raise over_limit("list_items", "This list has too many items.")
+
+
+def counted(items: S, steps: int = 1) -> S:
+    """A list that is about to be gone through, at so many steps of work an item."""
+    charge(len(items) * steps)
+    return items
+
+
+def from_to(low: int, high: int, steps: int = 1) -> range:
+    """The numbers `low..high`, counted as work."""
+    _check_length(high - low + 1)
+    return counted(range(low, high + 1), steps)
+
+
+def in_range(number: Number | None, low: int, high: int) -> bool:
+    """Whether `low..high` holds a number, without listing it."""
+    return number is not None and number.denominator == 1 and low <= number <= high
+
+
+def listed(items: Iterable[T]) -> tuple[T, ...]:
+    """A list, if it is not too long."""
+    made = tuple(items)
+    _check_length(len(made))
+    return made
+
+
+def joined(*lists: Sequence[T]) -> tuple[T, ...]:
+    """Lists end to end."""
+    length = sum(map(len, lists))
+    _check_length(length)
+    charge(length)
+    return tuple(chain.from_iterable(lists))
+
+
+def weighed(value: T) -> T:
+    """A value that holds others, if they are not too many. All of them are counted as work."""
+    weight = 0
+    pending: list[Any] = [value]
+    while pending:
+        part = pending.pop()
+        if type(part) is tuple:
+            weight += len(part)
+            pending += part
+        elif type(part) is str:
+            weight += len(part) // _LETTERS_AN_ITEM
+        elif isinstance(part, Record):
+            inner = [field for field in vars(part).values() if isinstance(field, tuple | str | Record | Per)]
+            weight += sum(isinstance(field, Record) for field in inner)
+            pending += inner
+        elif type(part) is Per:
+            pending.append((part._usual, *part._entries.values()))
+        if weight > LIMITS.list_items:
+            raise over_limit("list_items", "This value holds too many items, counting those inside others.")
+    charge(weight)
+    return value
+
+
+def _index(items: Sized, position: int, place: str) -> int:
+    if 0 < position <= len(items):
+        return position - 1
+    has = f"its items are numbered from 1 to {len(items)}" if items else "it is empty"
+    raise RuleError(f"This list has no item {position}: {has}.", place=place)
+
+
+def item_at(items: Sequence[T], position: int, place: str = "") -> T:
+    """An item, counted from 1."""
+    return items[_index(items, position, place)]
+
+
+def with_item(items: Sequence[T], position: int, value: T, place: str = "") -> tuple[T, ...]:
+    """A copy with one item changed."""
+    index = _index(counted(items), position, place)
+    return (*items[:index], value, *items[index + 1 :])
+
+
+def not_empty(items: Iterable[T], place: str = "") -> tuple[T, ...]:
+    """A list from which `min` or `max` can choose."""
+    made = tuple(items)
+    if not made:
+        raise RuleError("An empty list has no lowest or highest item.", place=place)
+    return made
+
+
+def best(scored: Iterable[tuple[T, Any]]) -> T | None:
+    """The first item with the highest score."""
+    found = max(scored, key=lambda pair: pair[1], default=None)
+    return None if found is None else found[0]
+
+
+def _taken(ordered: list[T], number: int, place: str) -> tuple[T, ...]:
+    if number < 0:
+        raise RuleError(f"Cannot take {number} items from a list: the number must be 0 or more.", place=place)
+    return tuple(ordered[:number])
+
+
+def highest(items: Iterable[T], number: int, place: str = "") -> tuple[T, ...]:
+    """So many items, from the highest down."""
+    ordered: list[Any] = list(items)
+    return _taken(sorted(ordered, reverse=True), number, place)
+
+
+def lowest(items: Iterable[T], number: int, place: str = "") -> tuple[T, ...]:
+    """So many items, from the lowest up."""
+    ordered: list[Any] = list(items)
+    return _taken(sorted(ordered), number, place)
+
+
+def stepped(member: C, steps: int) -> C:
+    """The member so many places further on in its choice, stopping at the ends."""
+    names = type(member)._member_names_
+    return type(member)[names[min(max(member.rank + steps, 1), len(names)) - 1]]
+
+
+def fill_in(*parts: object) -> str:
+    """A text with values filled into it, if it is not too long."""
+    texts, length = [], 0
+    for part in parts:
+        texts.append(part if type(part) is str else to_text(weighed(part)))
+        length += len(texts[-1])
+        if length > LIMITS.list_items:
+            raise over_limit("list_items", "This text has too many characters.")
+    charge(length // _LETTERS_AN_ITEM)
+    return "".join(texts)

@@ -1,0 +1,55 @@
+"""What a schedule's track has given by a level."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+from .limits import charge
+from .numbers import sized
+from .values import Choice
+
+Unlocks: TypeAlias = tuple[tuple[Choice, int], ...]
+"""Each member that a track grants, and the level at which it does."""
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What is gained at level `first`, and again every `every` levels up to `last` (None: with no end)."""
+
+    first: int
+    last: int | None
+    every: int = 1
+    members: tuple[Choice, ...] = ()
+    counts: Mapping[str, int] = field(default_factory=dict)
+    picks: int = 0
+    options: tuple[Choice, ...] = ()
+
+    def times(self, level: int) -> int:
+        """How often it has been gained by a level."""
+        reached = level if self.last is None else min(level, self.last)
+        return 0 if reached < self.first else (reached - self.first) // self.every + 1
+
+
+class Gains:
+    """A track's grants, added up to a level."""
+
+    def __init__(self, track: Sequence[Grant], level: int) -> None:
+        charge(sum(1 + len(grant.members) + len(grant.options) for grant in track))
+        by_level = sorted(track, key=lambda grant: grant.first)
+        self._reached = [(grant, times) for grant in by_level if (times := grant.times(level))]
+        self.known: tuple[Any, ...] = tuple(member for grant, _ in self._reached for member in grant.members)
+        self.picks = sized(sum(grant.picks * times for grant, times in self._reached))
+        self.options: tuple[Any, ...] = tuple(
+            dict.fromkeys(option for grant, _ in self._reached for option in grant.options)
+        )
+        self.unlocks: Unlocks = tuple((member, grant.first) for grant in by_level for member in grant.members)
+
+    def count(self, counter: str) -> int:
+        """The total of one counter."""
+        return sized(sum(grant.counts.get(counter, 0) * times for grant, times in self._reached))
+
+
+def unlock_level(unlocks: Unlocks, member: Choice) -> int | None:
+    """The level at which a track grants a member."""
+    charge(len(unlocks))
+    return next((level for granted, level in unlocks if granted is member), None)

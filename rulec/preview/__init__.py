@@ -1,0 +1,1 @@
+"""The live page: a rulebook's sheet, its mistakes, and a form to try its rules."""

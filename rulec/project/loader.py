@@ -47,7 +47,20 @@ class FileLoader:
             self._roots += [real(path)] if os.path.isdir(path) else [real(path.parent), real(path).parent]
         self._sources: dict[Path, Source | RulebookError] = {}
         self._paths: dict[Source, Path] = {}
-        self.files: set[Path] = set()  # Every file in the project that was asked for, even a missing one.
+        self._seen: dict[Path, object] = {}  # The state of each place that was looked at, from before it was read.
+
+    @property
+    def files(self) -> frozenset[Path]:
+        """The files read so far."""
+        return frozenset(self._sources)
+
+    def folders(self) -> set[Path]:
+        """The folders in which a change could make the loaded files stale."""
+        return {path if os.path.isdir(path) else path.parent for path in self._seen if os.path.isdir(path.parent)}
+
+    def is_stale(self) -> bool:
+        """Whether a file has changed since it was read, or one that was missing may have appeared."""
+        return any(_state(path) != state for path, state in self._seen.items())
 
     def open(self, path: Path) -> Source:
         """A rulebook that the user named, or that lies in a folder that they named. Raises RulebookError."""
@@ -98,11 +111,13 @@ class FileLoader:
                 f'"{written}" leads outside the project.',
                 "Move the file under the working folder, or run rulec from a folder that holds both files.",
             )
-        self.files.update((target, real(path.parent) / path.name))
+        for place in (target, real(path.parent) / path.name):
+            self._seen.setdefault(place, _state(place))
         try:
             if target not in self._sources:
                 self._sources[target] = _decoded(_content(target, written), shown(target))
         except (FileNotFoundError, NotADirectoryError):
+            self._seen.setdefault(target.parent, _state(target.parent))  # It may appear with other capitals.
             raise LoadError("missing-file", f'There is no file "{written}".', _how_to_find(target)) from None
         except OSError as error:
             raise LoadError(
@@ -115,6 +130,17 @@ class FileLoader:
             raise RulebookError(source.diagnostics)
         self._paths.setdefault(source, target)
         return source
+
+
+def _state(path: Path) -> object:
+    """Something that changes whenever a file does, or the names in a folder do."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    if stat.S_ISDIR(status.st_mode):
+        return sorted(_names_in(path))
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _content(target: Path, written: str) -> bytes:

@@ -1,0 +1,92 @@
+"""`rulec eval`."""
+
+import sys
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import click
+
+from rulec import ir
+from rulec.cli.options import book_option, json_option, limit_option, seed_option
+from rulec.cli.output import echo, print_json
+from rulec.diagnostics import RulebookError
+from rulec.project import open_book
+from rulec.project.findings import counted
+from rulec.runtime.errors import ScriptError
+from rulec.runtime.estimate import Estimate
+from rulec.runtime.roller import Roller, ScriptedRoller
+from rulec.runtime.values import Record, to_json, to_source
+
+
+@click.command("eval")
+@book_option
+@click.argument("words", nargs=-1, required=True, metavar="EXPR")
+@seed_option
+@click.option("--rolling", metavar='"5, 7"', help="What the dice show: a total, or [faces], for each throw.")
+@click.option("--explain", is_flag=True, help="Show each die, table row and modifier behind the result.")
+@json_option
+@limit_option
+def command(
+    book_path: Path | None, words: tuple[str, ...], seed: int | None, rolling: str | None, explain: bool, as_json: bool
+) -> None:
+    """Work out or roll an expression.
+
+    \b
+    Examples:
+      rulec eval "2d6 + 1"
+      rulec eval -b house.rulec "attack(veteran, thug)" --explain
+      rulec eval -b house.rulec "attack(veteran, thug).damage" --rolling "5, 7"
+    """
+    roller = _roller(seed, rolling)
+    book = open_book(book_path)
+    expr = book.question(" ".join(words))
+    with book.running(expr.span):
+        value, trace = book.session.explain(expr, roller) if explain else (book.session.value(expr, roller), None)
+        if isinstance(roller, ScriptedRoller) and roller.unused:
+            unused = counted(len(roller.unused), "scripted roll")
+            raise ScriptError(f"The dice were never thrown for {unused}: {to_source(roller.unused)[1:-1]}.")
+    click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
+    sys.set_int_max_str_digits(0)  # An exact chance can be longer than Python likes to print; limits have bounded it.
+    if as_json:
+        print_json({"value": _data(value, expr.type)} | ({"explanation": trace.to_json()} if trace else {}))
+        return
+    if trace:
+        echo(trace.to_text() + "\n")
+    echo(_text(value, expr.type))
+
+
+def _roller(seed: int | None, rolling: str | None) -> Roller:
+    from rulec.syntax import parse_rolling
+
+    if rolling is None:
+        return Roller(seed)
+    if seed is not None:
+        raise click.UsageError("--rolling gives the dice, so it cannot go with --seed.")
+    try:
+        return ScriptedRoller(parse_rolling(rolling) if rolling.strip() else [])
+    except RulebookError as error:
+        found = error.diagnostics[0]
+        raise click.BadParameter(f"{rolling!r}: {found.message} {found.fix}", param_hint="--rolling") from None
+
+
+def _data(value: object, type: ir.Type) -> object:
+    """A value for JSON, in which a chance is always a fraction in a string."""
+    match value, type:
+        case Estimate() as estimate, _:
+            return {"about": str(estimate.about), "low": str(estimate.low), "high": str(estimate.high)}
+        case tuple() as items, ir.ListType(item_type):
+            return [_data(item, item_type) for item in items]
+        case int() | Fraction(), ir.CHANCE | ir.OptionalType(ir.CHANCE):
+            return str(value)
+    return to_json(value)
+
+
+def _text(value: object, type: ir.Type) -> str:
+    if isinstance(value, Record):
+        return "\n".join(f"{name} = {to_source(getattr(value, key))}" for key, name in value._names.items())
+    if type == ir.CHANCE and isinstance(value, int | Fraction):
+        from rulec.sheets.notation import chance
+
+        return f"{value} ({chance(value, 2)})"
+    return value if isinstance(value, str) else to_source(value)

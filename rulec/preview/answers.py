@@ -1,0 +1,162 @@
+"""Findings, rolls and odds as the data that the page draws."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import accumulate, groupby
+from typing import Any, NamedTuple
+
+from rulec import ir
+from rulec.diagnostics import Diagnostic, Span
+from rulec.evaluate.explain import Trace
+from rulec.project import Book
+from rulec.project.findings import excerpt, safe
+from rulec.runtime.values import default_label, to_source, to_text
+from rulec.sheets.notation import chance
+
+_MOST_BARS = 50
+_LONGEST_TEXT = 600
+_MOST_ERRORS = 5
+_Outcomes = Sequence[tuple[Any, int]]
+
+
+class Part(NamedTuple):
+    """A piece of a result. `path` is the text that follows a call to pick it out, such as `.foe.hp`."""
+
+    path: str
+    label: str
+    type: ir.Type
+
+
+def result_parts(book: Book, type: ir.Type, path: str = "", label: str = "") -> Iterator[Part]:
+    """The pieces of a result whose odds can be drawn."""
+    if not isinstance(type, ir.RecordType):
+        if not isinstance(type, ir.PerType | ir.FightType):
+            yield Part(path, label or "Result", type)
+    elif path.count(".") < 2:
+        for field, words in _fields(book, type):
+            yield from result_parts(book, field.type, f"{path}.{field.name}", f"{label}: {words}" if label else words)
+
+
+def _fields(book: Book, type: ir.RecordType) -> Iterator[tuple[ir.Parameter, str]]:
+    for field in book.ir.records[type.name].fields:
+        if " " not in field.name and not field.name.startswith("_"):
+            yield field, field.label or default_label(field.name)
+
+
+def finding(found: Diagnostic) -> dict[str, Any]:
+    """A finding with its source line."""
+    return _placed(found.span, found.message) | {
+        "severity": found.severity,
+        "code": found.code,
+        "fix": safe(found.fix),
+        "notes": [_placed(note.span, note.text) for note in found.notes],
+    }
+
+
+def _placed(span: Span, message: str) -> dict[str, Any]:
+    return {"file": span.source.name, "line": span.line, "excerpt": excerpt(span), "message": safe(message)}
+
+
+def roll(book: Book, expr: ir.Expr) -> dict[str, Any]:
+    """One roll: its value, a field at a time, and the tree behind it."""
+    value, trace = book.session.explain(expr)
+    values = [{"path": "", "label": "Result", "text": _text(value)}]
+    if isinstance(expr.type, ir.RecordType):
+        record = expr.type.name
+        values = [
+            {"path": f".{field.name}", "label": words, "text": _text(getattr(value, attribute))}
+            for field, words in _fields(book, expr.type)
+            for attribute in [book.session.attribute(record, field.name)]
+        ]
+    steps = trace.children
+    if len(steps) == 1 and steps[0].kind == "call":  # The page shows the call and its result already.
+        steps = steps[0].children
+    more = [{"text": f"… and {trace.left_out:,} more", "children": []}] if trace.left_out else []
+    return {"values": values, "trace": [*map(_step, steps), *more]}
+
+
+def _step(trace: Trace) -> dict[str, Any]:
+    return {"text": safe(trace.heading), "children": [_step(child) for child in trace.children]}
+
+
+def _text(value: object) -> str:
+    """A value as a sheet would word it, unless it has fields or is empty."""
+    is_plain = not hasattr(value, "to_dict") and not (isinstance(value, tuple) and any(map(_is_nested, value)))
+    text = (to_text(value) if is_plain else "") or to_source(value)
+    return safe(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…")
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, tuple) or hasattr(value, "to_dict")
+
+
+def odds(book: Book, expr: ir.Expr) -> dict[str, Any]:
+    """A bar for each outcome, or for each band of them if there are many, and notes on all that has no bar."""
+    found = book.session.odds.distribution(expr)
+    outcomes, total = list(found.weights.items()), found.total
+    is_numeric = bool(outcomes) and all(type(value) in (int, Fraction) for value, _ in outcomes)
+    notes = []
+    if is_numeric:
+        mean = Fraction(sum(value * weight for value, weight in outcomes), sum(weight for _, weight in outcomes))
+        notes.append(f"Average: {'about ' if found.cut else ''}{_decimal(mean)}")
+    bars = _bands(outcomes) if is_numeric else _likeliest(outcomes)
+    tails = list(accumulate(weight for _, weight in reversed(bars)))[::-1]
+    notes += [f"{_percent(share)} of the time it fails: {safe(error.reason)}" for error, share in found.errors]
+    if len(found.errors) > _MOST_ERRORS:
+        rarer = sum(share for _, share in found.errors[_MOST_ERRORS:])
+        notes[_MOST_ERRORS - len(found.errors) :] = [f"{_percent(Fraction(rarer))} of the time it fails in other ways."]
+    if found.cut:
+        notes.append(f"An endless tail with a chance of {_percent(found.cut)} is left out.")
+    return {
+        "bars": [
+            {
+                "label": label,
+                "share": weight / total,
+                "percent": _percent(Fraction(weight, total)),
+                "exact": str(Fraction(weight, total)) if total.bit_length() < 200 else "",
+                "at_least": _percent(Fraction(tail, total)) if is_numeric else "",
+            }
+            for (label, weight), tail in zip(bars, tails, strict=True)
+        ],
+        "notes": notes,
+    }
+
+
+def _percent(share: Fraction) -> str:
+    return chance(share, 1)
+
+
+def _decimal(number: Fraction) -> str:
+    return to_text(round(number, 2))
+
+
+def _bands(outcomes: _Outcomes) -> list[tuple[str, int]]:
+    """Numbers as bars. If there are too many, each faint tail becomes one bar, and the rest bands of equal width."""
+    if len(outcomes) <= _MOST_BARS:
+        return [(_text(value), weight) for value, weight in outcomes]
+    weights = [weight for _, weight in outcomes]
+    faint = min(sum(weights) // 1000, max(weights) // 2)
+    start = sum(so_far <= faint for so_far in accumulate(weights))
+    stop = len(weights) - sum(so_far <= faint for so_far in accumulate(reversed(weights)))
+    middle = outcomes[start:stop]
+    groups: list[_Outcomes] = [[outcome] for outcome in middle]
+    if len(middle) > _MOST_BARS:
+        low, reach = middle[0][0], middle[-1][0] - middle[0][0]
+        is_whole = all(value.denominator == 1 for value, _ in middle)
+        width = reach // _MOST_BARS + 1 if is_whole else Fraction(reach, _MOST_BARS - 1)
+        groups = [list(band) for _, band in groupby(middle, lambda outcome: (outcome[0] - low) // width)]
+    return [_band(group) for group in (outcomes[:start], *groups, outcomes[stop:]) if group]
+
+
+def _band(group: _Outcomes) -> tuple[str, int]:
+    ends = dict.fromkeys(_text(value) for value, _ in (group[0], group[-1]))
+    return " to ".join(ends), sum(weight for _, weight in group)
+
+
+def _likeliest(outcomes: _Outcomes) -> list[tuple[str, int]]:
+    """Other values as bars. If there are too many, the rarest share the last bar."""
+    if len(outcomes) <= _MOST_BARS:
+        return [(_text(value), weight) for value, weight in outcomes]
+    ranked = sorted(outcomes, key=lambda outcome: -outcome[1])
+    rest = ranked[_MOST_BARS - 1 :]
+    return [*_likeliest(ranked[: _MOST_BARS - 1]), (f"{len(rest):,} others", sum(weight for _, weight in rest))]

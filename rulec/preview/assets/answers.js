@@ -1,0 +1,57 @@
+// Draws what the server answers: findings, a roll with its explanation, and odds.
+
+import { make } from "./dom.js";
+
+export function findingView(found) {
+  const place = found.file ? `${found.file}${found.excerpt ? `, line ${found.line}` : ""} · ` : "";
+  return make(
+    "article",
+    { className: `finding ${found.severity}` },
+    make("p", { className: "place" }, place + found.code),
+    make("p", { className: "message" }, found.message),
+    excerptView(found),
+    found.notes.flatMap((note) => [make("p", {}, `${note.message} (${note.file})`), excerptView(note)]),
+    found.fix && make("p", { className: "fix" }, make("b", {}, "Fix: "), found.fix),
+  );
+}
+
+function excerptView({ excerpt, line, file }) {
+  if (!excerpt) return null;
+  const [before, marked, after] = excerpt;
+  const number = file && make("span", { className: "number" }, line);
+  return make("pre", {}, number, before, make("mark", {}, marked || "\u00a0"), after);
+}
+
+export function rollView({ values, trace }) {
+  const cards = values.map(({ label, text }) =>
+    make("div", {}, make("dt", {}, label), make("dd", { className: text.length > 16 ? "long" : "" }, text)),
+  );
+  return [make("dl", { className: "values" }, cards), make("div", { className: "trace" }, traceView(trace))];
+}
+
+function traceView(steps) {
+  const items = steps.map(({ text, children }) => make("li", {}, text, children.length > 0 && traceView(children)));
+  return make("ul", {}, items);
+}
+
+export function oddsView({ bars, notes }) {
+  const tallest = Math.max(...bars.map((bar) => bar.share));
+  const hasTails = bars.some((bar) => bar.at_least);
+  const rows = bars.map((bar) => {
+    const fill = make("div", { className: "bar" });
+    fill.style.width = `${(100 * bar.share) / tallest}%`;
+    const row = make(
+      "tr",
+      { title: bar.exact },
+      make("th", { scope: "row" }, bar.label),
+      make("td", { className: "track" }, fill),
+      make("td", { className: "chance" }, bar.percent),
+      hasTails && make("td", { className: "tail" }, bar.at_least),
+    );
+    row.dataset.label = bar.label;
+    return row;
+  });
+  const headings = [make("td"), make("td"), make("th", {}, "Chance"), hasTails && make("th", {}, "Or more")];
+  const table = make("table", {}, make("thead", {}, make("tr", {}, headings)), make("tbody", {}, rows));
+  return [...(bars.length ? [table] : []), ...notes.map((note) => make("p", { className: "quiet" }, note))];
+}

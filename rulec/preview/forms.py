@@ -1,0 +1,132 @@
+"""Describes a rulebook's rules as forms. The page fills one in and writes the call as an author would."""
+
+from typing import Any
+
+from rulec import ir
+from rulec.ir.describe import type_text
+from rulec.ir.types import without_none
+from rulec.preview.answers import result_parts
+from rulec.project import Book
+from rulec.runtime.errors import RuleError
+from rulec.runtime.values import to_source
+
+_TIMES = (".windup", ".takes", ".recovery", ".cost")
+_KINDS: dict[ir.Type, str] = {ir.BOOL: "bool", ir.TEXT: "text", ir.PERCENT: "percent"}
+_BLANKS: dict[ir.Type, str] = {ir.BOOL: "false", ir.TEXT: "", ir.PERCENT: "50", ir.NUMBER: "1", ir.DICE: "1d6"}
+
+
+def describe(book: Book) -> dict[str, Any]:
+    """The rules by section, and the choices and records that their forms need."""
+    sections = [
+        {"title": section.title, "rules": rules}
+        for section in book.ir.sections
+        if (rules := [_rule(book, item) for item in section.items if isinstance(item, ir.Function) and _shown(item)])
+    ]
+    choices = {
+        name: [{"source": _member(book, name, member.name), "label": member.label} for member in choice.members]
+        for name, choice in book.ir.choices.items()
+    }
+    records = {name: _record(book, record) for name, record in book.ir.records.items() if record.result_of is None}
+    return {"sections": sections, "choices": choices, "records": records}
+
+
+def _shown(declaration: ir.Declaration) -> bool:
+    return not declaration.is_plumbing
+
+
+def _rule(book: Book, rule: ir.Function) -> dict[str, Any]:
+    parts = list(result_parts(book, rule.returns))
+    steps = [part.path for part in parts if part.path.count(".") == 1 and part.path not in _TIMES]
+    usual = [part.path for part in parts if part.type == ir.DICE and isinstance(rule, ir.Table)] or steps[::-1]
+    return {
+        "name": rule.name,
+        "label": rule.label,
+        "rolls": rule.rolls,
+        "gives_dice": any(type == ir.DICE for _, _, type in parts),
+        "fields": [_field(book, parameter) for parameter in rule.parameters],
+        "parts": [{"path": path, "label": label} for path, label, _ in parts],
+        "usual_part": usual[0] if usual else "",
+    }
+
+
+def _record(book: Book, record: ir.Record) -> dict[str, Any]:
+    type = ir.RecordType(record.name)
+    presets = [
+        {"source": name, "label": constant.label, "value": _value(book, type, book.session.constant(name))}
+        for name, constant in book.ir.constants.items()
+        if constant.type == type and _shown(constant)
+    ]
+    fields = [_field(book, field) for field in record.fields if _is_asked(field)]
+    return {"label": record.label, "fields": fields, "presets": presets}
+
+
+def _is_asked(field: ir.Parameter) -> bool:
+    return " " not in field.name and not (isinstance(field.type, ir.PerType) and field.default is not None)
+
+
+def _field(book: Book, parameter: ir.Parameter) -> dict[str, Any]:
+    type = without_none(parameter.type)
+    field: dict[str, Any] = {
+        "name": parameter.name,
+        "label": parameter.label,
+        "kind": _KINDS.get(type, "expression"),
+        "hint": type_text(type),
+        "optional": type != parameter.type,
+        "required": parameter.default is None,
+        "blank": _blank(book, type),
+    }
+    match type:
+        case ir.Int(low, high, die):
+            bounds = {name: str(bound) for name, bound in (("low", low), ("high", high)) if bound is not None}
+            field |= {"kind": "int", "die": die and str(die), **bounds}
+        case ir.ChoiceType(name):
+            field |= {"kind": "choice", "type": name}
+        case ir.RecordType(name) if book.ir.records[name].result_of is None:
+            field |= {"kind": "record", "type": name}
+    if parameter.default is not None:
+        try:
+            field["value"] = _value(book, type, book.session.value(parameter.default))
+        except RuleError:
+            field["required"] = True
+    return field
+
+
+def _blank(book: Book, type: ir.Type) -> str:
+    """Something of a type, for a field to start with."""
+    match type:
+        case ir.Int(low, high):
+            return str(low if low is not None and low > 1 else high if high is not None and high < 1 else 1)
+        case ir.ChoiceType(name):
+            return _member(book, name, book.ir.choices[name].members[0].name)
+        case ir.RecordType(name):
+            return next((key for key, constant in book.ir.constants.items() if constant.type == type), f"{name}()")
+        case ir.ListType(item):
+            return "[]" if item in (ir.TEXT, ir.PERCENT) else f"[{_blank(book, without_none(item))}]"
+        case ir.PerType(value):
+            return _blank(book, value)
+    return _BLANKS.get(type, "")
+
+
+def _value(book: Book, type: ir.Type, value: Any, depth: int = 0) -> Any:
+    """A value as the form holds it: None, a dict for a record, and otherwise the text in its box."""
+    type = without_none(type)
+    if value is None or type == ir.TEXT:
+        return value
+    if type == ir.PERCENT:
+        return to_source(value.points)
+    if isinstance(type, ir.ChoiceType):
+        return _member(book, type.name, value.value)
+    if isinstance(type, ir.RecordType) and book.ir.records[type.name].result_of is None:
+        return {
+            field.name: _value(
+                book, field.type, getattr(value, book.session.attribute(type.name, field.name)), depth + 1
+            )
+            for field in book.ir.records[type.name].fields
+            if _is_asked(field) and depth < 4
+        }
+    return to_source(value)
+
+
+def _member(book: Book, choice: str, name: str) -> str:
+    """A member's name, with its choice only where a constant would hide it."""
+    return f"{choice}.{name}" if name in book.ir.constants else name

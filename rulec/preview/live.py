@@ -1,0 +1,131 @@
+"""The rulebook as it now stands on disk, and the last edition of it that had no mistakes."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rulec import ir
+from rulec.diagnostics import NOWHERE, Diagnostic, RulebookError
+from rulec.evaluate.sheet import make_sheet
+from rulec.preview import answers
+from rulec.preview.forms import describe
+from rulec.project import Book
+from rulec.project.bugs import bug_report
+from rulec.project.checking import Checker
+from rulec.project.findings import counted, has_errors
+from rulec.project.loader import FileLoader, shown
+from rulec.sheets import LAYOUTS, PAPERS, render
+
+_MOST_FINDINGS = 100
+# Reading text goes through one shared parser. Only the short step of reading takes this, so slow odds delay no refresh.
+_READING = threading.Lock()
+
+
+@dataclass
+class _Edition:
+    """A rulebook that compiled and passed its examples. Its code runs on one thread at a time."""
+
+    book: Book
+    forms: dict[str, Any]
+    pages: dict[tuple[str, str, str], bytes]
+    name: str = field(default_factory=lambda: os.urandom(8).hex())
+    running: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Live:
+    """Answers the page. `state` is replaced whole by `reload`, so any thread may read it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.loader = FileLoader([path])
+        self.state: dict[str, Any] = {}
+        self.findings: list[Diagnostic] = []
+        self._edition: _Edition | None = None
+        self.reload()
+
+    def reload(self) -> None:
+        """Read the files again. After a mistake, the last good edition stays."""
+        self.loader = FileLoader([self.path])
+        checker = Checker(self.loader)
+        try:
+            with _READING:
+                book = checker.open(self.path)
+            if book and checker.test(book):
+                sheet = make_sheet(book.session, LAYOUTS[0])
+                pages = {("html", LAYOUTS[0], paper): render(sheet, "html", paper) for paper in PAPERS}
+                self._edition = _Edition(book, describe(book), pages)
+        except Exception as error:
+            checker.found += _findings(error)
+        self.findings = checker.findings
+        self.state = self._state(checker)
+
+    def _state(self, checker: Checker) -> dict[str, Any]:
+        edition, failed = self._edition, has_errors(self.findings)
+        errors = sum(found.severity == "error" for found in self.findings)
+        status = f"No mistakes, {counted(checker.passed, 'example')} passed" if checker.passed else "No mistakes"
+        if self.findings:
+            status = counted(errors, "mistake") if errors else counted(len(self.findings), "warning")
+        first = sorted(self.findings, key=lambda found: found.severity != "error")[:_MOST_FINDINGS]
+        return {
+            "version": os.urandom(8).hex(),
+            "file": shown(self.path),
+            "title": edition.book.ir.title if edition else self.path.stem,
+            "status": status,
+            "tone": "error" if failed else "warning" if self.findings else "good",
+            "findings": [answers.finding(found) for found in first],
+            "edition": edition.name if edition else "",
+            "stale": failed and edition is not None,
+            "forms": edition.forms if edition else None,
+            "layouts": LAYOUTS,
+        }
+
+    def sheet(self, format: str, layout: str, paper: str) -> object:
+        """The bytes of the last good sheet, or else findings. An unknown layout or paper is the usual one."""
+        chosen_layout = next((known for known in LAYOUTS if known == layout), LAYOUTS[0])
+        chosen_paper = next((known for known in PAPERS if known == paper), PAPERS[0])
+        key = (format, chosen_layout, chosen_paper)
+
+        def page(edition: _Edition) -> bytes:
+            if key not in edition.pages:
+                with edition.running:
+                    edition.pages[key] = render(make_sheet(edition.book.session, chosen_layout), format, chosen_paper)
+            return edition.pages[key]
+
+        return self._answer(page)
+
+    def roll(self, text: str) -> object:
+        """An expression's value and its explanation, or else findings."""
+        return self._ask(text, answers.roll, throw=False)
+
+    def odds(self, text: str) -> object:
+        """An expression's odds as bars, or else findings."""
+        return self._ask(text, answers.odds, throw=True)
+
+    def _ask(self, text: str, answer: Callable[[Book, ir.Expr], object], throw: bool) -> object:
+        def ask(edition: _Edition) -> object:
+            with edition.running:
+                with _READING:
+                    expr = edition.book.expression(text, throw=throw)
+                with edition.book.running(expr.span):
+                    return answer(edition.book, expr)
+
+        return self._answer(ask)
+
+    def _answer(self, work: Callable[[_Edition], object]) -> object:
+        edition = self._edition
+        try:
+            if edition is None:
+                raise RulebookError(self.findings)
+            return work(edition)
+        except Exception as error:
+            return {"findings": [answers.finding(found) for found in _findings(error)]}
+
+
+def _findings(error: Exception) -> Sequence[Diagnostic]:
+    """Any failure as findings, since the page must outlive it."""
+    if isinstance(error, RulebookError):
+        return error.diagnostics
+    return [Diagnostic("internal-error", NOWHERE, bug_report(error), "")]

@@ -1,0 +1,55 @@
+"""The words of the language, and when one that is not reserved counts as a keyword."""
+
+from rulec.syntax.tokens import CLOSERS, NEWLINE, Token
+
+RESERVED = frozenset(
+    ("if", "then", "else", "and", "or", "not", "in", "for", "when", "otherwise", "require", "roll", "with")
+    + ("none", "true", "false")
+)
+DECLARING = ("choice", "record", "rule", "action", "table", "modifiers", "schedule", "combat")
+OPENING = (*DECLARING, "rulebook", "section", "extends", "example", "chart", "replace", "amend", "remove")
+CONTEXTUAL = frozenset(
+    OPENING
+    + ("as", "first", "match", "from", "to", "every", "at", "pick", "of", "per", "list", "rolling")
+    + ("spend", "delay", "do", "by", "mod", "on", "each")
+)
+
+_VALUES = frozenset({"NAME", "NUMBER", "DICE", "TEXT", "roll"})
+_INFIX = frozenset({"mod", "by", "from", "as"})
+_PARTNER = {"spend": "from", "delay": "by"}
+
+
+def is_keyword(tokens: list[Token], index: int) -> bool:
+    """Whether a contextual word starts its construct, at a place where a name could stand too."""
+    word, following = tokens[index].kind, tokens[index + 1].kind
+    if following in ("=", ":") or (following == "as" and tokens[index + 2].kind == "TEXT"):
+        return False
+    if word in OPENING or following == "ERROR":
+        return True
+    if word == "list":
+        return following == "of"
+    if word in ("at", "from", "pick"):
+        return following in ("NUMBER", "+", "-") or _starts_value(tokens, index + 1)
+    if word in _PARTNER and following not in (".", "[", "+=", "-=") and _holds(tokens, index + 2, _PARTNER[word]):
+        return True
+    return _starts_value(tokens, index + 1) or (word == "each" and following == "(")
+
+
+def _starts_value(tokens: list[Token], index: int) -> bool:
+    kind = tokens[index].kind
+    if kind in _INFIX:
+        return tokens[index + 1].kind not in _VALUES
+    return kind in _VALUES or kind in CONTEXTUAL
+
+
+def _holds(tokens: list[Token], index: int, word: str) -> bool:
+    """Whether the rest of the line has a word, outside brackets, directly after a value."""
+    depth = int(tokens[index - 1].kind in CLOSERS)
+    for position in range(index, len(tokens)):
+        kind, before = tokens[position].kind, tokens[position - 1].kind
+        if kind == NEWLINE:
+            break
+        depth += (kind in CLOSERS) - (kind in (")", "]"))
+        if kind == word and not depth and (before in _VALUES or before in CONTEXTUAL or before in (")", "]")):
+            return True
+    return False

@@ -1,0 +1,325 @@
+"""What to tell an author when a token cannot stand where it does: the likely cause, in their own words."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from rulec.diagnostics import Span
+from rulec.syntax import lexer
+from rulec.syntax.declarations import dice_as_name, reserved_name
+from rulec.syntax.keywords import CONTEXTUAL, DECLARING, OPENING, RESERVED
+from rulec.syntax.layout import empty_block
+from rulec.syntax.site import COMPARISONS, VALUE_STARTS, Site
+from rulec.syntax.tokens import INDENT, LAYOUT, NEWLINE, Mistake, Token, after, shown
+
+_BORROWED = {
+    "def": "rule",
+    "function": "rule",
+    "enum": "choice",
+    "class": "record",
+    "struct": "record",
+    "import": "extends",
+    "include": "extends",
+    "test": "example",
+    "override": "replace",
+    "title": "rulebook",
+}
+_FIRST_WORDS = ("require", "when", "otherwise", "spend", "delay", "do", "at", "from", "roll", "not", "if")
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "NUMBER": "a whole number",
+    "TEXT": "text in double quotes",
+    NEWLINE: "the end of the line",
+}
+
+
+def explain(tokens: list[Token], index: int, expected: set[str], start: str) -> Mistake:
+    """The mistake behind a parser stuck at `index`, where only the `expected` kinds of token could go on."""
+    site = Site(tokens, index, expected, start)
+    return next(filter(None, (cause(site) for cause in _CAUSES)), None) or _unexpected(site)
+
+
+def _missing_colon(site: Site) -> Mistake | None:
+    if ":" not in site.expected or site.token.kind == "=" or site.lone_name:
+        return None
+    if site.wants_parameter_type and site.token.kind not in ("NAME", "NUMBER", "DICE"):
+        return None
+    if "=" in site.expected and site.line[0] is site.before and site.before.text not in ("windup", "takes", "recovery"):
+        return None
+    on_first_line = not any(token.kind in LAYOUT for token in site.tokens[: site.index])
+    line_ended = site.token.kind == NEWLINE or site.continues
+    has_colon = site.rest_holds(":") and not (on_first_line and line_ended)
+    if has_colon or site.opened or (site.token.kind == "ERROR" and not line_ended):
+        return None
+    if on_first_line and not line_ended and site.kind not in ("choice", "chart"):
+        return None
+    message = f"A colon is missing after {shown(site.before.text)}."
+    return Mistake("missing-colon", after(site.before.span), message, f"Add `:` there. {site.model}")
+
+
+def _unreadable(site: Site) -> Mistake | None:
+    mistake: Mistake | None = site.token.value if site.token.kind == "ERROR" else None
+    return mistake
+
+
+def _keyword_case(site: Site) -> Mistake | None:
+    """`Rule` for `rule`: at the token, or just before it where the word was taken for a name."""
+    suspects = [site.token] if site.token.text.lower() in site.expected else []
+    if site.lone_name:
+        suspects += [site.before] if site.before.text.lower() in OPENING else []
+    elif site.token.kind in VALUE_STARTS or site.token.kind == ":":
+        words = (*_FIRST_WORDS, "on", "each", "list", "pick")
+        suspects += [token for token in (site.before, site.line[0]) if token.text.lower() in words]
+    for token in suspects:
+        if token.kind == "NAME" and not token.text.islower():
+            message = f"`{token.text}` is not a keyword, since capitals count."
+            return Mistake("keyword-case", token.span, message, f"Write `{token.text.lower()}`.")
+    return None
+
+
+def _reserved(site: Site) -> Mistake | None:
+    token, before = site.token, site.before
+    is_value_place = "true" in site.expected
+    if "NAME" in site.expected and (not is_value_place or site.ahead.kind in ("=", "+=", "-=")):
+        loose = site.at_item_start and site.ahead.kind not in ("=", ":", "as")
+        if token.kind in RESERVED and not loose and not (token.kind == "in" and site.ahead.kind != "in"):
+            return reserved_name(token.span, token.kind)
+        if token.kind == "DICE" and not loose and not site.wants_type:
+            return dice_as_name(token.span, token.text)
+    if site.index and before.kind in RESERVED and token.kind in ("=", "+=", "-=", "as"):
+        return reserved_name(before.span, before.kind)
+    return None
+
+
+def _item_start(site: Site) -> Mistake | None:
+    if not (site.at_item_start or site.lone_name):
+        return None
+    word = site.before if site.lone_name else site.token
+    if site.lone_name and site.token.kind in ("NAME", "TEXT") and site.ahead.kind != "=":
+        known = get_close_matches(word.text.lower(), OPENING, 1, 0.7)
+        if meant := _BORROWED.get(word.text.lower()) or next(iter(known), None):
+            return Mistake("unknown-keyword", word.span, f"{shown(word.text)} is not a keyword.", f"Write `{meant}`.")
+    if site.lone_name and site.token.kind == "(":
+        fix = f"Start it with what it is, as in {shown(f'rule {word.text}(...)')}."
+        return Mistake("unknown-keyword", word.span, f"Nothing says what {shown(word.text)} is.", fix)
+    if site.lone_name and site.token.kind == "==":
+        fix = 'Write one `=` to name a constant. A check goes, indented, under `example "Title":`.'
+        return Mistake("syntax", site.token.span, "`==` compares; it does not give a name its value.", fix)
+    if site.lone_name and site.token.kind in ("NAME", "-") and site.rest_holds("=") and word.text not in ("let", "var"):
+        return _two_words(site)
+    if site.tokens[0].kind in ("replace", "amend"):
+        return None
+    fix = (
+        f"Start with one of {', '.join(DECLARING)}, chart or example, or write `name = value`. "
+        "Indent a line that belongs to the one above; start prose with `>` and a comment with `#`."
+    )
+    return Mistake("unknown-keyword", word.span, f"A line at the margin cannot start with {shown(word.text)}.", fix)
+
+
+def _two_words(site: Site) -> Mistake:
+    message = "A name is one word, with no space or hyphen."
+    fix = 'Join the words with `_`, as in `chain_mail`. Add `as "Chain mail"` to choose how the sheet shows it.'
+    return Mistake("name-with-space", site.before.span.to(site.token.span), message, fix)
+
+
+def _equals(site: Site) -> Mistake | None:
+    token, before = site.token, site.before
+    if site.joined and before.text + token.text in ("=<", "=>", "<>", "===", "**", "//"):
+        written = before.text + token.text
+        fix = {
+            "=<": "Write `<=`.",
+            "=>": "Write `>=`.",
+            "<>": "Write `!=`.",
+            "===": "Write `==`.",
+            "**": "Write `^` for a power.",
+            "//": "Start a comment with `#`. To divide and round down, write `round_down(a / b)`.",
+        }[written]
+        return Mistake("unknown-operator", before.span.to(token.span), f"`{written}` is not an operator.", fix)
+    if token.kind == "=" and "==" in site.expected and not site.continues:
+        if site.ahead.text in ("<", ">"):
+            span = token.span.to(site.ahead.span)
+            return Mistake(
+                "unknown-operator", span, f"`={site.ahead.text}` is not an operator.", f"Write `{site.ahead.text}=`."
+            )
+        return Mistake(
+            "single-equals", token.span, "One `=` gives a name its value; it does not compare.", "Write `==`."
+        )
+    if token.kind in ("=", ":") and {"=": ":", ":": "="}[token.kind] in site.expected and not site.continues:
+        if site.wants_parameter_type:
+            return None
+        other = "=" if token.kind == ":" else ":"
+        return Mistake("syntax", token.span, f"This needs `{other}`, not `{token.kind}`.", site.model)
+    if token.kind == ":" and site.opened and before.kind == "NAME":
+        return Mistake(
+            "syntax", token.span, "A value is given by name with `=`, not `:`.", "Write it like `skill = 2`."
+        )
+    return None
+
+
+def _operators(site: Site) -> Mistake | None:
+    token, before = site.token, site.before
+    if not site.after_value or site.continues:
+        return None
+    if token.kind in COMPARISONS and "and" in site.expected:
+        fix = "Write two comparisons joined by `and`, as in `low < x and x < high`."
+        return Mistake("chained-comparison", token.span, "One comparison cannot follow another.", fix)
+    if "*" not in site.expected:
+        return None
+    if token.text[:1] in ("x", "X") and (token.text[1:].isdigit() or len(token.text) == 1):
+        return lexer.times(token.span, "1d6 * 10")
+    if token.kind in ("DICE", "DIE") and token.text[0] in "dD" and before.kind not in ("DICE", "TEXT"):
+        if before.kind == "NAME" and before.text in ("a", "rolls", "throw"):
+            return None
+        fix = "Write them with no space: `2d6`, or `(skill)d6` and `(count(x))d6` with brackets round the whole number."
+        return Mistake("bad-dice", token.span, f"The number of dice is not joined to {shown(token.text)}.", fix)
+    if token.kind == "(" or (before.kind in ("NUMBER", ")") and token.kind == "NAME" and not site.opened):
+        message = f"Nothing joins {shown(before.text)} to the {shown(token.text)} after it."
+        fix = "Write `*` to multiply, as in `3 * (a + b)`, or put in the operator that you mean. Numbers take no units."
+        return Mistake("missing-operator", token.span, message, fix)
+    return None
+
+
+def _numbers(site: Site) -> Mistake | None:
+    token, before, ahead = site.token, site.before, site.ahead
+    is_tight = site.joined and ahead.span.column == token.span.end_column
+    if token.kind == "," and before.kind == ahead.kind == "NUMBER" and is_tight:
+        if len(ahead.text) == 3:
+            return lexer.thousands(before, ahead.span, ahead.text)
+        fix = f"Write a decimal with a point: {shown(f'{before.text}.{ahead.text}')}."
+        return Mistake("comma-in-number", before.span.to(ahead.span), "A number cannot hold a comma.", fix)
+    if token.kind == "." and ahead.kind == "NUMBER" and "true" in site.expected:
+        fix = f"Write {shown('0.' + ahead.text)}."
+        return Mistake("bad-number", token.span, "A decimal needs a digit before its point.", fix)
+    if token.kind == "-" and before.kind == ahead.kind == "NUMBER" and ".." in site.expected:
+        fix = f"Write {shown(f'{before.text}..{ahead.text}')}."
+        return Mistake("syntax", token.span, "Outside a table, a range has two full stops, not a dash.", fix)
+    return None
+
+
+def _indentation(site: Site) -> Mistake | None:
+    token = site.token
+    if site.expected == {INDENT} or (token.kind == NEWLINE and site.before.kind == ":" and "true" not in site.expected):
+        return empty_block(site.tokens[site.index - 1 - (token.kind != NEWLINE)])
+    if site.expected == {NEWLINE} and site.before.kind == ":":
+        fix = f"Start a new, indented line after the colon. {site.model}"
+        return Mistake("indentation", token.span, "This belongs on a line of its own.", fix)
+    if deeper := site.stray_continuation:
+        message = "This line is indented deeper than the one above, so it is read as part of it."
+        fix = "Line it up with the line above."
+        if site.line[0].kind in ("when", "otherwise"):
+            fix = "A `when` has one result and no steps: work the steps out above it, and line the `when` lines up."
+        return Mistake("indentation", deeper.span, message, fix)
+    following = site.ahead if token.kind == NEWLINE else token
+    if following.kind in ("then", "else", "and", "or") and (token.kind == NEWLINE or site.before.kind in LAYOUT):
+        if site.tokens[min(site.tokens.index(following) + 1, len(site.tokens) - 1)].kind == ":":
+            return _if_block(following.span)
+        message = f"This `{following.kind}` carries on the line above, but is not indented deeper."
+        return Mistake("indentation", following.span, message, "Indent it further than that line.")
+    return None
+
+
+def _if_block(span: Span) -> Mistake:
+    fix = "Write `when condition: result` lines that end in `otherwise: result`, or `if a then b else c` for one value."
+    return Mistake("if-block", span, "`if` and `else` do not open blocks.", fix)
+
+
+def _conditions(site: Site) -> Mistake | None:
+    token = site.token
+    if "then" in site.expected and token.kind == ":":
+        return _if_block(token.span)
+    if "then" in site.expected:
+        fix = "Write `if condition then one else other`."
+        return Mistake("incomplete-if", site.place, f"`then` is missing after {shown(site.before.text)}.", fix)
+    if "else" in site.expected and NEWLINE not in site.expected and token.kind not in VALUE_STARTS:
+        fix = "Add `else` and the value for the other case, such as `else 0`."
+        return Mistake("incomplete-if", site.place, "This `if` has no `else`.", fix)
+    if token.kind == "if" and "true" in site.expected:
+        fix = "Put it in brackets: `1 + (if a then 2 else 0)`."
+        return Mistake("syntax", token.span, f"An `if` cannot directly follow {shown(site.before.text)}.", fix)
+    if token.kind in ("if", "else") and site.after_value and not site.opened:
+        fix = "Write `if condition then one else other`, or `when condition: result`."
+        return Mistake("syntax", token.span, f"`{token.kind}` cannot follow a value here.", fix)
+    if token.kind == "for" and site.after_value:
+        fix = "Put a list in square brackets: `[x * 2 for x in values]`."
+        return Mistake("syntax", token.span, "This `for` is not in a list of its own.", fix)
+    return None
+
+
+def _declarations(site: Site) -> Mistake | None:
+    token, before = site.token, site.before
+    if token.text == "per" and before.kind != ".":
+        fix = "Move it to a record: `edge: int per Fighter = 0`."
+        return Mistake("syntax", token.span, "Only a record's field can hold a value `per` something.", fix)
+    if site.wants_parameter_type:
+        if token.kind in ("NAME", "-") and site.ahead.kind in ("NAME", ":"):
+            return _two_words(site)
+        fix = f"Add a colon and what it may be: {shown(before.text + ': int')}, or a range, choice or record."
+        return Mistake("missing-type", before.span, f"{shown(before.text)} has no type.", fix)
+    if site.kind == "NAME" and site.index in (2, 3) and site.tokens[1].kind == ":" and not site.rest_holds("="):
+        return Mistake("syntax", site.tokens[1].span, "A constant takes `=`, not `:`.", site.model)
+    if site.line[0].text == "return" and site.line[0] is before:
+        return Mistake(
+            "syntax", before.span, "There is no `return`.", "Write the result alone on the rule's last line."
+        )
+    is_being_named = "as" in site.expected and (not site.after_value or site.rest_holds("="))
+    if is_being_named and before.kind == "NAME" and token.kind in ("NAME", "-") and not site.continues:
+        return _two_words(site)
+    return None
+
+
+def _missing_value(site: Site) -> Mistake | None:
+    if "true" not in site.expected:
+        return None
+    if not site.index and site.token.kind == NEWLINE:
+        return Mistake("missing-value", site.token.span, "There is no expression here.", "Write one, such as `2 + 3`.")
+    if not site.index or site.before.kind in LAYOUT:
+        message = f"A line cannot start with {shown(site.token.text)}."
+        fix = "If it carries on the line above, indent it deeper." if site.index else "Start with a value."
+        return Mistake("missing-value", site.token.span, message, fix)
+    fixes = {
+        "..": "Give both ends of the range. Only a type can leave one open.",
+        "+": 'Write the value, or remove the `+`. For "8 or more" write `>= 8`.',
+        "roll": "Say what to roll, as in `roll 2d6`. `roll` is a reserved word, so it cannot be a name.",
+    }
+    fix = fixes.get(site.before.kind, "Write a number, name or other value there.")
+    if site.token.kind == NEWLINE and site.before.kind not in fixes:
+        fix += " To go on in the next line, indent that line deeper."
+    return Mistake("missing-value", site.place, f"A value is missing after {shown(site.before.text)}.", fix)
+
+
+def _unexpected(site: Site) -> Mistake:
+    token, before = site.token, site.before
+    if site.after_value and token.kind in VALUE_STARTS and "*" in site.expected:
+        message = f"Nothing joins {shown(before.text)} to the {shown(token.text)} after it."
+        needed = sorted(site.expected & CONTEXTUAL - {"mod", "as"})
+        between = "a comma" if site.opened else f"`{needed[0]}`" if needed else "`and`"
+        fix = f"Put {between} or an operator such as `+` or `==` between them, or put text in double quotes."
+        return Mistake("missing-operator", token.span, message, fix)
+    found = "The line ends here" if token.kind in LAYOUT else f"{shown(token.text)} cannot stand here"
+    wanted = _wanted(site)
+    return Mistake("syntax", site.place, f"{found}; {wanted} should come next." if wanted else f"{found}.", site.model)
+
+
+def _wanted(site: Site) -> str:
+    if site.wants_type:
+        return "a type such as `int` or `1..20`"
+    kinds = site.expected - {"+", "-", "as", "_DEDENT", INDENT, "DIE", "ROW"}
+    if "*" in kinds:
+        kinds &= {",", ")", "]", ":", "for", "from", "by", NEWLINE}
+    words = sorted(_DESCRIPTIONS.get(kind, f"`{kind}`") for kind in kinds)
+    return "" if len(words) > 5 else " or ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+_CAUSES: tuple[Callable[[Site], Mistake | None], ...] = (
+    _keyword_case,
+    _reserved,
+    _missing_colon,
+    _unreadable,
+    _item_start,
+    _indentation,
+    _equals,
+    _numbers,
+    _operators,
+    _declarations,
+    _conditions,
+    _missing_value,
+)

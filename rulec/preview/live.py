@@ -18,6 +18,7 @@ from rulec.project.checking import Checker
 from rulec.project.findings import counted, has_errors
 from rulec.project.loader import FileLoader, shown
 from rulec.sheets import LAYOUTS, PAPERS, render
+from rulec.sheets.model import Layout, Paper
 
 _MOST_FINDINGS = 100
 # Reading text goes through one shared parser. Only the short step of reading takes this, so slow odds delay no refresh.
@@ -30,7 +31,7 @@ class _Edition:
 
     book: Book
     forms: dict[str, Any]
-    pages: dict[tuple[str, str, str], bytes]
+    pages: dict[tuple[str, Layout, Paper], bytes]
     name: str = field(default_factory=lambda: os.urandom(8).hex())
     running: threading.Lock = field(default_factory=threading.Lock)
 

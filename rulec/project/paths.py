@@ -48,7 +48,7 @@ def check_rulebook_path(path: Path) -> None:
         hint = f", such as {shown(inside[0])}" if inside else ""
         raise PathError(f"{shown(path)} is a folder. Name one rulebook{hint}.")
     if not os.path.lexists(path):
-        tries = [f"{path}{RULEBOOK_SUFFIX}", DEFAULT_FOLDER / path, f"{DEFAULT_FOLDER / path}{RULEBOOK_SUFFIX}"]
+        tries = [f"{place}{suffix}" for place in (path, DEFAULT_FOLDER / path) for suffix in ("", RULEBOOK_SUFFIX)]
         hint = next((f" Did you mean {shown(Path(other))}?" for other in tries if os.path.exists(other)), "")
         raise PathError(f"There is no file or folder {shown(path)}.{hint or _saved_as_text(path.parent)}")
     if path.suffix.lower() != RULEBOOK_SUFFIX:

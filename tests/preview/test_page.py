@@ -99,7 +99,7 @@ def test_a_rule_is_rolled_explained_and_charted_and_the_form_outlives_a_save(vis
 def test_every_type_has_a_control_and_text_stays_text(visit, write):
     page = visit(write("types.rulec", EVERY_TYPE))
     expect(page.locator("#call")).to_have_text("mood(roll 1d4)")
-    expect(page.locator("#odds tr", has_text="<img src=x").locator(".chance")).to_have_text("75%")
+    expect(page.locator("#odds tr", has_text="<img src=x").locator(".chance")).to_have_text("75.0%")
     page.select_option("#rule", "tell")
     for name, text in {"name": 'A "{b}" \\', "luck": "15", "weight": "7/2", "die": "2d6", "xs": "[1, 2]"}.items():
         page.fill(f"#field-{name}", text)

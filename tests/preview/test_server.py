@@ -75,8 +75,12 @@ def test_a_failing_rule_points_at_its_line(port):
 
 def test_odds_account_for_every_outcome(port):
     failing = ask(port, "/odds", "share(roll d4 - 1)")
-    assert [(bar["label"], bar["percent"]) for bar in failing["bars"]] == [("4", "25%"), ("6", "25%"), ("12", "25%")]
-    assert any("25%" in note and "zero" in note for note in failing["notes"])
+    assert [(bar["label"], bar["percent"]) for bar in failing["bars"]] == [
+        ("4", "25.0%"),
+        ("6", "25.0%"),
+        ("12", "25.0%"),
+    ]
+    assert any("25.0%" in note and "zero" in note for note in failing["notes"])
     wide = ask(port, "/odds", "d1000")["bars"]
     assert len(wide) <= 50 and wide[0]["label"] == "1 to 20"
     assert sum(bar["share"] for bar in wide) == pytest.approx(1)

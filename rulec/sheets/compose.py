@@ -7,7 +7,7 @@ from typing import Any
 
 from rulec import ir
 from rulec.diagnostics import Diagnostic, RulebookError, Span
-from rulec.sheets import actions, charts, combats, examples, procedures, schedules, tables, terms
+from rulec.sheets import actions, charts, combats, examples, procedures, profiles, schedules, tables, terms
 from rulec.sheets.context import Context, Values
 from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Layout, Panel, Paragraph, Run, Section, Sheet, strings
 from rulec.sheets.notation import series
@@ -87,15 +87,15 @@ def _panels(context: Context, section: ir.Section) -> Iterator[Panel]:
     """Sample records and actions are gathered where the first of them stands; all else keeps its place."""
     items = [item for item in section.items if _is_printed(context, item)]
     moves = [item for item in items if isinstance(item, ir.Action)]
-    samples: dict[ir.Type, list[ir.Constant]] = {}
+    samples: dict[ir.RecordType, list[ir.Constant]] = {}
     for item in items:
-        if isinstance(item, ir.Constant) and isinstance(item.type, ir.RecordType):
-            samples.setdefault(item.type, []).append(item)
+        if isinstance(item, ir.Constant) and (type := profiles.record_type(item)):
+            samples.setdefault(type, []).append(item)
 
     for item in items:
-        if isinstance(item, ir.Constant) and item.type in samples:
-            if item is samples[item.type][0]:
-                yield terms.samples_panel(context, samples[item.type])
+        if isinstance(item, ir.Constant) and (type := profiles.record_type(item)):
+            if item is samples[type][0]:
+                yield profiles.profiles_panel(context, type, samples[type])
         elif isinstance(item, ir.Action):
             if item is moves[0] and (context.layout == "screen" or context.layout == "reference" and len(moves) > 1):
                 yield actions.cost_panel(context, moves)

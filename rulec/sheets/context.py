@@ -84,6 +84,10 @@ class Context:
         """A value in words, with sample records by name."""
         return value_text(self.book, value, type, self._names)
 
+    def name_of(self, record: object) -> str | None:
+        """The label of the constant that holds a record, if one does."""
+        return self._names.get(record)
+
     def _uses_changed_plumbing(self, node: ir.Node) -> bool:
         changed = self._changed_plumbing
         return bool(changed) and any(id(other) in changed for other in used(self.book, node))

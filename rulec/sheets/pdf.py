@@ -21,6 +21,7 @@ _LONG_WORD = re.compile(r"\S{21,}")
 FLOOR = 7.0  # The smallest type, in points.
 _STEP = 0.25
 _USUAL = {"reference": 9.5, "screen": 7.5, "cards": 9.5}
+_MOST_FILLED = 6  # The type of a longer sheet is not enlarged to fill its last page.
 _LARGEST = {"reference": 9.5, "screen": 10.0, "cards": 9.5}
 
 
@@ -59,7 +60,7 @@ class _Setter:
             self._check_cards()
         pages = self._pages or _page_count(best)
         if _page_count(best) <= pages:
-            fits, too_big = size, _LARGEST[layout] + _STEP
+            fits, too_big = size, _LARGEST[layout] + _STEP if _page_count(best) <= _MOST_FILLED else size
         else:
             fits, too_big, best = FLOOR, size, self._set(FLOOR)
             if _page_count(best) > pages:

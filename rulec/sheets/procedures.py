@@ -37,7 +37,9 @@ def given(context: Context, function: ir.Function, skip: Sequence[str | None] = 
 
 def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = False) -> list[Block]:
     """The lines of a rule or action. Where its prose speaks for it, only those that a house rule has changed since."""
-    items = [item for item in _items(context, owner) if item.text or item.cases]
+    say = context.say.inside(owner).noting_plumbing()
+    items = [item for item in _items(context, say, owner) if item.text or item.cases]
+    by_prose |= bool(owner.prose and say.named_plumbing)  # Steps that lean on something unprinted explain nothing.
     if len(items) > 1:
         items = [replace(item, number=index) for index, item in enumerate(items, 1)]
     changed = [item for item in items if item.changed]
@@ -50,8 +52,7 @@ def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = Fal
     return [Listing(tuple(items))]
 
 
-def _items(context: Context, owner: ir.Rule | ir.Action) -> list[Item]:
-    say = context.say.inside(owner)
+def _items(context: Context, say: Wording, owner: ir.Rule | ir.Action) -> list[Item]:
     body = [line for line in owner.body if not isinstance(line, ir.Time)]
     runs = [list(run) for _, run in groupby(body, key=lambda line: isinstance(line, ir.When))]
     has_result = isinstance(owner, ir.Rule) and not owner.gives_steps

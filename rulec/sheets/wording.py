@@ -36,6 +36,7 @@ class Wording:
     def __init__(self, book: ir.Rulebook, constant: Callable[[str], object] | None = None) -> None:
         self.book = book
         self.plumbing = Plumbing(book)
+        self.named_plumbing: set[str] = set()  # Plumbing too long to write out, which had to go by its label.
         self._constant = constant
         self._labels: Mapping[str, str] = {}
         self._lines: Callable[[Source], list[str]] = cache(lambda source: source.text.split("\n"))
@@ -48,6 +49,12 @@ class Wording:
         named = (part for group in parts for part in group if isinstance(part, ir.Parameter | ir.Step))
         inner._labels = {part.name: part.label for part in named if part.label not in ("", default_label(part.name))}
         return inner
+
+    def noting_plumbing(self) -> "Wording":
+        """The same wording, with `named_plumbing` started afresh."""
+        fresh = copy(self)
+        fresh.named_plumbing = set()
+        return fresh
 
     def text(self, expr: ir.Expr) -> str:
         """An expression that stands alone."""

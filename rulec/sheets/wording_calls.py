@@ -43,8 +43,11 @@ def phrase(say: Wording, expr: ir.Call | ir.Plan | ir.Again | ir.MakeRecord | ir
 def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument]) -> Phrase:
     """`Bonus for Attacker’s Strength`. An argument that is passed on under its own name goes without saying."""
     label = function.label
-    if any(other.label == label and not other.is_plumbing for other in say.book.functions.values()):
-        label = f"the original {label}" if function.is_plumbing else label
+    if function.is_plumbing:
+        if any(other.label == label and not other.is_plumbing for other in say.book.functions.values()):
+            label = f"the original {label}"
+        else:
+            say.named_plumbing.add(function.name)
     if any(argument.implied and isinstance(bare(argument.value), ir.Roll) for argument in arguments):
         label = f"roll on {label}"
     given = {argument.name: argument for argument in arguments if not argument.implied}

@@ -32,6 +32,7 @@
     },
   )
   set columns(gutter: gutter)
+  show heading: set text(size: size)
   show heading: it => block(
     width: 100%, fill: black, inset: (x: 0.45em, y: 0.42em), above: gap * 1.2, below: 0.7em, sticky: true,
     text(fill: white, size: size * 1.12, weight: "bold", tracking: 0.04em, upper(it.body)),

@@ -3,7 +3,7 @@
 #let setup = json(bytes(sys.inputs.setup))
 #let size = float(sys.inputs.size) * 1pt
 #let floor = setup.floor * 1pt
-#let sans = (..setup.fonts, "Roboto Condensed", "Libertinus Serif", "DejaVu Sans Mono", "New Computer Modern Math")
+#let sans = (..setup.fonts, "Sheet Sans", "Libertinus Serif", "DejaVu Sans Mono", "New Computer Modern Math")
 #let serif = (..setup.fonts, "Libertinus Serif", ..sans)
 #let small(body) = context text(size: calc.max(floor, text.size * 0.9), body)
 #let mark(part) = if part.changed [~◆]

@@ -7,7 +7,8 @@
 #let sheet = json(bytes(sys.inputs.sheet))
 #let paper = (a4: (210mm, 297mm), letter: (8.5in, 11in)).at(setup.paper)
 
-#set document(title: sheet.title, keywords: setup.notice, date: none)
+// PDF/A demands a date; a fixed one keeps the bytes the same.
+#set document(title: sheet.title, keywords: setup.notice, date: datetime(year: 1970, month: 1, day: 1))
 #set text(font: sans, size: size, number-width: "tabular", hyphenate: false)
 #set par(leading: 0.46em, spacing: 0.65em)
 #set block(spacing: 0.65em)

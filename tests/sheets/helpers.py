@@ -1,0 +1,122 @@
+"""Making sheets from text, and reading PDFs back."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from textwrap import dedent
+
+import pypdfium2
+from tests.support import session
+
+from rulec.evaluate.sheet import make_sheet
+from rulec.project import open_book
+from rulec.sheets.model import Grid, Listing, Panel, Paragraph, Sheet
+
+ROOT = Path(__file__).parents[2]
+MM = 72 / 25.4
+
+
+def sheet_of(text: str, layout: str = "reference", files: dict[str, str] | None = None, **options) -> Sheet:
+    return make_sheet(session(dedent(text), files or {}), layout, **options)
+
+
+@cache
+def _book(path: str):
+    return open_book(ROOT / path)
+
+
+@cache
+def shipped(path: str, layout: str = "reference", changes: bool = False) -> Sheet:
+    return make_sheet(_book(path).session, layout, changes=changes)
+
+
+def panels(sheet: Sheet) -> list[Panel]:
+    return [panel for section in sheet.sections for panel in section.panels]
+
+
+def panel(sheet: Sheet, title: str) -> Panel:
+    (found,) = [each for each in panels(sheet) if each.title == title]
+    return found
+
+
+def grids(part: Panel) -> Iterator[Grid]:
+    for block in part.blocks:
+        if isinstance(block, Grid):
+            yield block
+        elif isinstance(block, Listing):
+            yield from (item.cases for item in block.items if item.cases)
+
+
+def rows(part: Panel) -> list[list[str]]:
+    """The headings and rows of a panel's first grid, with `*` after each marked cell."""
+    grid = next(grids(part))
+    return [[c.heading for c in grid.columns], *([cell.text + "*" * cell.changed for cell in row] for row in grid.rows)]
+
+
+def lines(part: Panel) -> list[str]:
+    """A panel's paragraphs and list items, with their numbers and `*` after each marked one."""
+    found = []
+    for block in part.blocks:
+        if isinstance(block, Paragraph):
+            found.append("".join(run.text for run in block.text))
+        elif isinstance(block, Listing):
+            found += [
+                (f"{item.number}. " if item.number else "")
+                + "".join(run.text for run in item.text)
+                + "*" * item.changed
+                for item in block.items
+            ]
+    return [line.replace("\xa0", " ") for line in found]
+
+
+def squeezed(text: str) -> str:
+    """Text without its spaces and drawn signs, which line breaks and extraction do not keep."""
+    return re.sub(r"[\s\u200b\ufffe\x02□■▨-]", "", text)
+
+
+def page_texts(pdf: bytes) -> list[str]:
+    return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)]
+
+
+def letters(page: pypdfium2.PdfPage) -> Iterator[tuple[tuple[float, float, float, float], float]]:
+    """The box and the size of each printed character."""
+    text = page.get_textpage()
+    for index in range(text.count_chars()):
+        if chr(pypdfium2.raw.FPDFText_GetUnicode(text, index)).strip("\r\n \xa0\u200b\u2003"):
+            yield text.get_charbox(index), pypdfium2.raw.FPDFText_GetFontSize(text, index)
+
+
+def assert_inside_margins(pdf: bytes, margin_mm: float = 7) -> None:
+    for number, page in enumerate(pypdfium2.PdfDocument(pdf), 1):
+        width, height = page.get_size()
+        margin = margin_mm * MM
+        for (left, bottom, right, top), size in letters(page):
+            assert margin <= left and right <= width - margin, f"page {number}"
+            assert margin <= bottom and top <= height - margin, f"page {number}"
+            assert size >= 6.99, f"page {number}"
+
+
+def long_table(count: int) -> str:
+    body = "".join(f"  | {row} | Treasure {row} of the deep caves | {row * 7} |\n" for row in range(1, count + 1))
+    return f"table hoard(entry: 1..{count}):\n  | Entry | Find | Worth |\n{body}"
+
+
+def wide_table(count: int) -> str:
+    top = "".join(f" {column} |" for column in range(1, count + 1))
+    body = "".join(f"  | {row} |{''.join(f' {row}{c:03} |' for c in range(1, count + 1))}\n" for row in (7, 8, 9))
+    return f"table matrix(row: 7..9, column: 1..{count}):\n  | Row |{top}\n{body}"
+
+
+HOSTILE = ["<script>alert(1)</script>", "#panic()", "$x^2$ and $y$", "a | b", "`code`", "[[link]] ==y== %%z%% ~~s~~"]
+HOSTILE += ["\\ &amp; <b>", "[a](b) _c_ // @d", "1. :smile:"]
+
+
+def hostile_book() -> str:
+    """A rulebook with each hostile text as a title, a label, prose and a cell."""
+    text = ""
+    for index, words in enumerate(HOSTILE):
+        quoted = words.replace("\\", "\\\\")
+        cell = words.replace("|", "\\|")
+        text += f'section "{quoted}"\n> {words}\ntable t{index}(n: 1..1) as "{quoted}":\n  | N | Says |\n  | 1 | {cell} |\n\n'
+    return f'rulebook "{HOSTILE[0]}"\n{text}'

@@ -1,0 +1,208 @@
+"""What each kind of declaration becomes, and what each layout keeps."""
+
+import re
+
+import pytest
+
+from rulec.diagnostics import RulebookError
+from rulec.sheets.model import strings
+from tests.sheets.helpers import ROOT, grids, lines, panel, panels, rows, sheet_of, shipped
+
+SKIRMISH, HOUSE, FIGHTS, GRUDGES, BALANCE = (
+    f"docs/tour/{name}.rulec" for name in ("skirmish", "house", "fights", "grudges", "balance")
+)
+BOOKS = sorted(
+    path.relative_to(ROOT).as_posix()
+    for path in [*ROOT.glob("docs/tour/*.rulec"), *ROOT.glob("rulebooks/*/house.rulec")]
+)
+
+
+def text_of(sheet):
+    return "\n".join(strings(sheet.sections))
+
+
+def test_a_table_keeps_its_notation():
+    assert rows(panel(shipped(SKIRMISH), "Weapons")) == [
+        ["Weapon", "Damage", "Reach", "Notes"],
+        ["Fist", "1D", "0", "—"],
+        ["Knife", "1D+1", "0", "Easily hidden"],
+        ["Sword", "2D", "1", "—"],
+        ["Maul", "3D−1", "1", "Two hands"],
+    ]
+
+
+def test_keys_and_signs():
+    sheet = sheet_of("""
+        table shift(n: int):
+          | N          | Shift |
+          | <= -8      | -1    |
+          | -7 - -1    | 0     |
+          | 0..2       | 1     |
+          | 3, 5-6     | +2    |
+          | otherwise  | = n * 2 |
+    """)
+    assert rows(panel(sheet, "Shift"))[1:] == [
+        ["≤ −8", "−1"],
+        ["−7 to −1", "0"],
+        ["0–2", "+1"],
+        ["3, 5–6", "+2"],
+        ["Otherwise", "n × 2"],
+    ]
+
+
+def test_a_roll_table_gives_each_row_the_chance_that_it_is_used():
+    sheet = sheet_of("""
+        table mood(throw: 2d6) first match:
+          | 2D        | Mood  |
+          | 7         | Calm  |
+          | 6-        | Cross |
+          | 5-9       | Wary  |
+          | otherwise | Glad  |
+    """)
+    # Of 36 throws: 6 make seven, 15 less, 9 eight or nine, and 6 more.
+    assert [row[-1] for row in rows(panel(sheet, "Mood"))] == ["Chance", "16.7%", "41.7%", "25.0%", "16.7%"]
+    assert rows(panel(sheet, "Mood"))[2][0] == "6 or less"
+
+
+def test_steps_are_numbered_and_cases_are_a_table():
+    survives = panel(shipped(SKIRMISH), "Survives")
+    assert lines(survives)[1:3] == ["1. If Slips is 3, stop: the result is no.", "2. Throw: roll d6."]
+    assert rows(survives)[1:] == [
+        ["Throw is 6", "Yes"],
+        ["Throw ≤ 2", "Start over with Slips + 1 as Slips"],
+        ["Otherwise", "Start over"],
+    ]
+
+
+def test_modifiers():
+    assert rows(panel(shipped(SKIRMISH), "Attack dm"))[2] == ["Untrained", "Attacker has no Skill", "−3"]
+    assert rows(panel(shipped(SKIRMISH, "screen"), "Attack dm"))[::2] == [["When", "Modifier"], ["Untrained", "−3"]]
+
+
+def test_a_chart_merges_runs_of_one_result():
+    assert rows(panel(shipped(SKIRMISH), "Wound by damage"))[1:] == [
+        ["0", "Scratch"],
+        ["1–4", "Light"],
+        ["5–9", "Serious"],
+        ["10–15", "Deadly"],
+    ]
+
+
+def test_a_chart_of_chances_is_shaded():
+    chart = panel(shipped(BALANCE), "Chance to hit")
+    # With no skill a sword needs 7, 8 and 10 on 2d6: 21, 15 and 6 throws in 36.
+    assert rows(chart)[:2] == [["Skill", "Unarmored", "Leather", "Chain mail"], ["0", "58%", "42%", "17%"]]
+    assert [cell.shade for cell in next(grids(chart)).rows[0]] == [None, 58, 42, 17]
+
+
+def test_a_schedule_is_levels_by_tracks():
+    training = panel(shipped(HOUSE), "Training")
+    assert rows(training) == [
+        ["Level", "Militia", "Duelist"],
+        ["1", "Trip", "Feint, +1 Parry"],
+        ["2", "—", "Pick 1 from list A"],
+        ["3", "+1 Parry", "Pick 1 from list A"],
+        ["4", "—", "Pick 1 from list A, Two weapons"],
+        ["6", "+1 Parry, Two weapons", "—"],
+        ["9", "+1 Parry", "—"],
+    ]
+    assert lines(training) == ["List A: Trip, Disarm or Riposte."]
+
+
+def test_an_endless_schedule_lists_its_pattern():
+    sheet = sheet_of("schedule growth(level: 1..):\n  from 2 every 3: +1 parry\n")
+    assert rows(panel(sheet, "Growth"))[1:] == [["2 and up, every 3 levels", "+1 Parry"]]
+
+
+def test_sample_fighters_are_a_stat_table():
+    profiles = panel(shipped(SKIRMISH, "screen"), "Fighter profiles")
+    assert rows(profiles)[1:] == [
+        ["Veteran", "14", "2", "Sword", "Chain mail"],
+        ["Thug", "10", "—", "Knife", "Unarmored"],
+    ]
+    assert lines(profiles) == ["Both have Hp 12."]
+
+
+def test_costs_are_boxes():
+    assert rows(panel(shipped(FIGHTS), "Action costs"))[1:3] == [["Strike", "■"], ["Haymaker", "□■▨"]]
+
+
+def test_a_combat_is_a_turn_sequence_with_a_tracker():
+    sheet = shipped(FIGHTS, "screen")
+    steps = [line.split(":")[0] for line in lines(panel(sheet, "Melee"))[1:]]
+    assert steps == ["1. Initiative", "2. Order", "3. Act", "4. Out of the fight"]
+    assert rows(sheet.spare)[0] == ["Fighter", "Initiative", "Hp", "Stamina"]
+
+
+def test_an_example_is_told_in_words():
+    assert lines(panel(shipped(SKIRMISH), "A veteran cuts a thug"))[:2] == [
+        "The dice show 5 and then 7.",
+        "Blow: Attack for Veteran and Thug. That gives Throw 5; Hit yes; Bonus 1; Damage 8.",
+    ]
+
+
+def test_the_screen_keeps_only_what_is_looked_up():
+    screen = text_of(shipped(SKIRMISH, "screen"))
+    assert "Throw two dice" in screen
+    assert not any(words in screen for words in ("roll 2d6", "A veteran cuts", "An invented game", "Can be"))
+
+
+def test_cards_are_one_for_each_action_and_hide_plumbing():
+    sheet = shipped(GRUDGES, "cards")
+    assert [card.title for card in panels(sheet)] == ["Strike", "Haymaker", "Flurry"]
+    assert "Hurt" not in text_of(sheet)
+    assert "take Damage from Foe’s Hp" in text_of(sheet)
+
+
+def test_house_rules_are_marked_down_to_the_row():
+    sheet = shipped(HOUSE)
+    assert [row[0] for row in rows(panel(sheet, "Weapons"))[1:]] == ["Fist", "Knife", "Sword", "Maul", "Spear*"]
+    assert [panel(sheet, title).changed for title in ("Wound", "Training", "Hit location")] == [True, True, False]
+    assert "house rule" in sheet.legend
+    assert shipped(SKIRMISH).legend == ""
+
+
+def test_changes_prints_only_what_changed():
+    sheet = shipped(HOUSE, changes=True)
+    assert [row[0] for row in rows(panel(sheet, "Attack dm"))[1:]] == ["Untrained*", "Target is prone*"]
+    assert "Target: 7" in text_of(sheet)
+    assert not any(words in text_of(sheet) for words in ("Hit location", "Easily hidden", "Veteran"))
+    dropped = lines(panel(shipped(GRUDGES, changes=True), "No longer used"))
+    assert dropped == ["Free for all (combat). ", "Timed strike (action). "]
+
+
+def test_a_change_to_plumbing_marks_the_rules_that_use_it():
+    base = "_edge = 1\nrule parry(skill: int) = skill + _edge\nrule dodge(skill: int) = skill\n"
+    sheet = sheet_of('extends "base.rulec"\nreplace _edge = 2\n', files={"base.rulec": base}, changes=True)
+    assert [each.title for each in panels(sheet)] == ["Parry"]
+    assert lines(panel(sheet, "Parry"))[0] == "Skill + 2*"
+
+
+def test_the_screen_prints_an_amended_step_beside_the_old_prose():
+    base = "> Add one.\nrule blow(skill: int):\n  total = skill + 1\n  hit = total > 3\n"
+    sheet = sheet_of('extends "base.rulec"\namend rule blow:\n  total = skill + 2\n', "screen", {"base.rulec": base})
+    assert lines(panels(sheet)[0])[-1] == "1. Total: Skill + 2.*"
+
+
+@pytest.mark.parametrize(
+    ("options", "code", "words"),
+    [
+        ({"only": ["Atacking"]}, "unknown-section", "Did you mean “Attacking”?"),
+        ({"changes": True}, "no-base", "extends no other"),
+        ({"layout": "cards"}, "no-actions", "no action"),
+    ],
+)
+def test_nothing_to_print_is_an_error(options, code, words):
+    with pytest.raises(RulebookError, match=re.escape(words)) as caught:
+        sheet_of('section "Attacking"\ntarget = 8\n', **options)
+    assert caught.value.diagnostics[0].code == code
+
+
+def test_a_false_example_is_never_printed_as_fact():
+    with pytest.raises(RulebookError):
+        sheet_of('example "Wrong":\n  1 + 1 == 3\n')
+
+
+@pytest.mark.parametrize("book", BOOKS)
+def test_nothing_looks_like_source_code(book):
+    assert not re.findall(r".*(?:_|==|!=|<=|>=|\.\.\d|[{}]|[a-z]{3}\(\w|\w\.[a-z]{2}).*", text_of(shipped(book)))

@@ -1,0 +1,117 @@
+"""`rulec odds`: how likely each outcome of an expression is."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from rulec.cli.options import book_option, json_option, limit_option, seed_option
+from rulec.cli.output import console, echo, print_json
+
+if TYPE_CHECKING:
+    from rulec import ir
+    from rulec.odds import Distribution
+    from rulec.odds.answers import Answer
+    from rulec.project import Book
+
+
+@click.command("odds")
+@click.argument("questions", nargs=-1, required=True, metavar="EXPR...")
+@book_option
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print every outcome as CSV, for a spreadsheet.")
+@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE.svg", help="Also draw a chart.")
+@click.option(
+    "--runs", type=click.IntRange(min=1), metavar="N", help="Throw the dice N times instead of working it out."
+)
+@seed_option
+@limit_option
+def command(
+    questions: tuple[str, ...],
+    book_path: Path | None,
+    as_json: bool,
+    as_csv: bool,
+    plot: Path | None,
+    runs: int | None,
+    seed: int | None,
+) -> None:
+    """Show the exact odds of dice, rules, tables or actions.
+
+    Several expressions are shown side by side, and a record field by field.
+
+    \b
+    Examples:
+      rulec odds 4d6kh3
+      rulec odds 2d6 d12 --plot damage.svg
+      rulec odds "2d6 + 1 >= 8"
+      rulec odds -b game.rulec "attack(veteran, thug)"
+      rulec odds -b game.rulec "siege(500, 400)" --runs 100000 --seed 1
+    """
+    if as_json and as_csv:
+        raise click.UsageError("Choose either --json or --csv.")
+    if seed is not None and runs is None:
+        raise click.UsageError("Exact odds throw no dice, so --seed needs --runs N.")
+    if plot and plot.suffix.lower() != ".svg":
+        raise click.BadParameter("The chart is an SVG picture, so the name must end in .svg.", param_hint="--plot")
+
+    from rulec.cli.odds_data import csv_text, json_data
+    from rulec.odds.answers import by_field, exact_answers
+    from rulec.project import open_book, write_file
+
+    book = open_book(book_path)
+    exprs = {question: book.expression(question, throw=True) for question in questions}
+    wholes: dict[str, Distribution] = {}
+    answers: list[Answer] = []
+    for question, expr in exprs.items():
+        with book.running(expr.span):
+            if runs or as_json:
+                wholes[question] = _sampled(book, expr, runs, seed) if runs else book.session.odds.distribution(expr)
+            if plot or not as_json:
+                engine = book.session.odds
+                answers += by_field(question, wholes[question]) if runs else exact_answers(engine, question, expr)
+    with _long_numbers():
+        if as_json:
+            print_json(json_data([(question, wholes[question]) for question in questions]))
+        elif as_csv:
+            for line in csv_text(answers).splitlines():
+                echo(line)
+        else:
+            from rulec.cli.odds_table import print_answers
+
+            print_answers(answers)
+    if as_csv:
+        for answer in answers:
+            if answer.odds is None:
+                echo(f"{answer.field} has too many outcomes, and is left out.", err=True, role="warning")
+    if plot:
+        from rulec.odds.plot import plot as draw
+
+        write_file(plot, draw(answers).encode())
+        echo(f"Wrote {plot.as_posix()}.", err=True)
+
+
+def _sampled(book: Book, expr: ir.Expr, runs: int, seed: int | None) -> Distribution:
+    from rich.progress import Progress
+
+    from rulec.evaluate.sampling import sample
+
+    terminal = console(err=True)
+    with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
+        task = progress.add_task("Throwing", total=runs)
+        return sample(book.session, expr, runs, seed, lambda done: progress.update(task, completed=done))
+
+
+@contextmanager
+def _long_numbers() -> Iterator[None]:
+    """Lift Python's cap on the digits of a printed number; the limit on chances bounds them instead."""
+    cap = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(cap)

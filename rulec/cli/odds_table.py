@@ -1,0 +1,158 @@
+"""The odds as tables for the terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rulec.cli.output import console, safe
+from rulec.odds import Distribution
+from rulec.odds.answers import Answer, Row, is_ordered, label_of, rows_of, side_by_side, weight_of
+from rulec.odds.statistics import decimal_text, interval, percent_text, summarise
+from rulec.runtime.estimate import Estimate
+from rulec.runtime.numbers import Percent
+
+_MOST_ROWS = 60
+_MOST_ERRORS = 8
+_COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def print_answers(answers: Sequence[Answer]) -> None:
+    """A table for each field that varies, then the fields that do not, then what fails."""
+    out, questions = console(), list(dict.fromkeys(answer.question for answer in answers))
+    fixed: dict[str, list[str]] = {}
+    for group in side_by_side(answers):
+        odds = [answer.odds for answer in group if answer.odds]
+        if group[0].field and all(len(one.weights) == 1 and not one.cut for one in odds):
+            for answer, one in zip(group, odds, strict=True):
+                fixed.setdefault(answer.question, []).append(f"{answer.field} = {label_of(next(iter(one.weights)))}")
+        elif any(one.weights for one in odds):
+            _print_group(out, group, odds, questions)
+    for question in questions:
+        own = [answer for answer in answers if answer.question == question]
+        notes = [f"Always: {', '.join(fixed[question])}"] if question in fixed else []
+        notes += [f"{a.field} has too many outcomes to work out; --runs 100000 samples it." for a in own if not a.odds]
+        notes += _failures([answer.odds for answer in own if answer.odds])
+        for note in ([question] if notes and len(questions) > 1 else []) + notes:
+            out.print(safe(note), style="bold" if note is question else None)
+
+
+def _failures(odds: Sequence[Distribution]) -> list[str]:
+    """Every field of a record fails alike, so one tells of them all."""
+    errors = odds[0].errors
+    lines = [f"Fails {_chance_text(chance, odds[0])} of the time: {error}" for error, chance in errors[:_MOST_ERRORS]]
+    if rest := errors[_MOST_ERRORS:]:
+        share = _chance_text(sum((chance for _, chance in rest), Fraction()), odds[0])
+        lines.append(f"Fails {share} of the time in {len(rest):,} other ways, which --json lists.")
+    return lines
+
+
+def _chance_text(chance: Fraction, odds: Distribution) -> str:
+    if odds.runs:
+        return f"{percent_text(chance)} ({_interval_text(int(chance * odds.runs), odds.runs)})"
+    return f"{percent_text(chance)} ({chance})" if 1 < chance.denominator < 10**7 else percent_text(chance)
+
+
+def _interval_text(count: int, runs: int) -> str:
+    low, high = interval(count, runs)
+    return f"{low * 100:.2f} to {high * 100:.2f}%"
+
+
+def _print_group(out: Console, group: Sequence[Answer], odds: Sequence[Distribution], questions: list[str]) -> None:
+    rows = rows_of(odds, _MOST_ROWS)
+    names = [".".join(filter(None, (answer.question, answer.field))) for answer in group]
+    colours = [_COLOURS[questions.index(answer.question) % len(_COLOURS)] for answer in group]
+    columns = [_columns(one, rows, is_ordered(odds), is_alone=len(group) == 1) for one in odds]
+    label_width = min(out.width // 2, max(5, *(Text(safe(row.label)).cell_len for row in rows)))
+    widest = max(sum(2 + max(len(heading), *map(len, cells)) for heading, cells in one.items()) for one in columns)
+    across = min(len(group), max(1, (out.width - label_width) // (widest + 7)))
+    bar_width = max(1, min(36, (out.width - label_width) // across - widest - 3))
+    peak = max(Fraction(weight_of(one, row), one.total) for one in odds for row in rows)
+    for start in range(0, len(group), across):  # As many side by side as fit, and the rest below.
+        table = Table(box=None, pad_edge=False, header_style="dim")
+        table.add_column(
+            "Value", justify="right" if is_ordered(odds) else "left", max_width=label_width, overflow="fold"
+        )
+        cells: list[list[Text]] = [[Text(safe(row.label)) for row in rows]]
+        heading = Text(" " * label_width if len(group) > 1 else "")
+        for index in range(start, min(start + across, len(group))):
+            one, width = odds[index], bar_width + 2
+            for place, (name, texts) in enumerate(columns[index].items()):
+                table.add_column(name, justify="right", no_wrap=True)
+                cells.append([Text(text) for text in texts])
+                width += 2 + max(len(name), *map(len, texts))
+                if place == 0:
+                    table.add_column("", width=bar_width, no_wrap=True)
+                    shares = [Fraction(weight_of(one, row), one.total) / peak for row in rows]
+                    cells.append([Text(_bar(share, bar_width), colours[index]) for share in shares])
+            title = Text(safe(names[index]) if len(group) == 1 else f"  {safe(names[index])}", f"bold {colours[index]}")
+            if len(group) > 1:
+                title.truncate(width, overflow="ellipsis", pad=True)
+            heading += title
+        for line in zip(*cells, strict=True):
+            table.add_row(*line)
+        heading.rstrip()
+        out.print(heading, table, "", sep="\n")
+    for name, one in zip(names, odds, strict=True):
+        for line in _summary(one):
+            out.print(safe(f"{name}: {line[0].lower()}{line[1:]}" if len(group) > 1 else line))
+    if any(map(_summary, odds)) and (group[0].field or len(questions) > len(group)):
+        out.print()
+
+
+def _columns(odds: Distribution, rows: Sequence[Row], ordered: bool, is_alone: bool) -> dict[str, list[str]]:
+    weights = [weight_of(odds, row) for row in rows]
+
+    def shown(shares: Sequence[int]) -> list[str]:
+        return [percent_text(Fraction(share, odds.total)) for share in shares]
+
+    columns = {"Chance": [text if weight else "-" for text, weight in zip(shown(weights), weights, strict=True)]}
+    chances = [Fraction(weight, odds.total) for weight in weights]
+    if odds.runs:
+        columns["95% interval"] = [_interval_text(weight, odds.runs) for weight in weights]
+    elif is_alone and not odds.cut and max(chance.denominator for chance in chances) < 10 ** (7 if ordered else 15):
+        columns["Exactly"] = list(map(str, chances))
+    if ordered:
+        # A negligible tail counts towards the end at which it lies, so that the whole reads 100%.
+        tail = int(odds.cut * odds.total) if odds.cut < Fraction(1, 10**9) else 0
+        falls, rises = odds.has_no_end
+        columns["At least"] = shown(list(accumulate(reversed(weights), initial=tail * (not falls)))[:0:-1])
+        columns["At most"] = shown(list(accumulate(weights, initial=tail * (falls and not rises)))[1:])
+    return columns
+
+
+def _bar(share: Fraction, width: int) -> str:
+    whole, eighths = divmod(round(share * width * 8), 8)
+    return ("█" * whole + _EIGHTHS[eighths]).rstrip()
+
+
+def _summary(odds: Distribution) -> list[str]:
+    lines = []
+    if summary := summarise(odds):
+        unit = "%" if isinstance(summary.lowest, Percent) else ""
+        mean = decimal_text(summary.mean.about if isinstance(summary.mean, Estimate) else summary.mean) + unit
+        if summary.margin is not None:
+            mean += f" ± {decimal_text(summary.margin)}{unit}"
+        elif isinstance(summary.mean, Estimate):
+            mean = f"about {mean}"
+        elif 100 % summary.mean.denominator and summary.mean.denominator < 10**7 and not unit:
+            mean += f" ({summary.mean})"
+        (falls, rises), low, high = odds.has_no_end, label_of(summary.lowest), label_of(summary.highest)
+        span = f"{low} to {high}{' or beyond' * bool(odds.cut)}"
+        span = (
+            "without limit" if falls and rises else f"{low} or more" if rises else f"{high} or less" if falls else span
+        )
+        aside = ", where it does not fail" * bool(odds.errors)
+        lines.append(f"Mean {mean}, deviation {decimal_text(summary.deviation)}{unit}, range {span}{aside}.")
+    if odds.cut:
+        share = percent_text(odds.cut) if odds.cut > Fraction(1, 10_000) else decimal_text(odds.cut)
+        lines.append(f"An endless tail was cut: outcomes with a chance of {share} in all are left out.")
+    if odds.runs:
+        lines.append(f"Sampled from {odds.runs:,} run{'s' * (odds.runs != 1)}, so these figures are not exact.")
+    return lines

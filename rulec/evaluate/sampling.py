@@ -1,0 +1,44 @@
+"""Odds by throwing the dice many times, for questions that are too big to work out."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from rulec import ir
+from rulec.odds import Distribution
+from rulec.odds.spread import Spread, failure
+from rulec.runtime.errors import LimitError, RuleError
+from rulec.runtime.limits import THREAD
+from rulec.runtime.roller import Roller
+
+if TYPE_CHECKING:
+    from rulec.evaluate.session import Session
+
+_BATCH = 500
+
+
+def sample(
+    session: Session, expr: ir.Expr, runs: int, seed: int | None = None, progress: Callable[[int], None] | None = None
+) -> Distribution:
+    """How often each outcome and each error came up. Each run has the work limit to itself."""
+    function, roller, meter = session.compile(expr), Roller(seed), THREAD.meter
+    counts: Counter[Any] = Counter()
+    errors: Counter[Any] = Counter()
+    for done in range(0, runs, _BATCH):
+        values = []
+        for _ in range(min(_BATCH, runs - done)):
+            meter.enter()
+            try:
+                values.append(function(roller=roller))
+            except LimitError:
+                raise
+            except RuleError as error:
+                errors[failure(error)] += 1
+            finally:
+                meter.leave()
+        counts.update(values)
+        if progress:
+            progress(min(runs, done + _BATCH))
+    return Distribution(Spread(dict(counts), runs, dict(errors)), runs)

@@ -1,0 +1,95 @@
+"""What all the plans of one engine share: the host, the budget, the depth and what has been worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from operator import itemgetter
+from typing import Any, Protocol, TypeAlias
+
+from rulec import ir
+from rulec.ir.lowering import Lowered
+from rulec.odds.budget import Budget
+from rulec.odds.depth import Depth
+from rulec.odds.pruning import Pruner
+from rulec.odds.spread import Spread
+from rulec.odds.vague import vague_parts
+from rulec.runtime.combat import Combat
+from rulec.runtime.values import Record
+
+Names: TypeAlias = dict[str, Any]
+"""The value of each name in scope."""
+
+Plan: TypeAlias = Callable[[Names], Spread]
+"""A node made ready to give its odds, as often as it is asked."""
+
+_MOST_REMEMBERED = 1_000_000  # Outcomes kept from one question to the next.
+
+
+class Host(Protocol):
+    """The generated code, which does everything that is not random."""
+
+    @property
+    def lowered(self) -> Lowered: ...
+    def compile(self, expr: ir.Expr, names: Sequence[str] = ...) -> Callable[..., Any]: ...
+    def record(self, name: str) -> type[Any]: ...
+    def attribute(self, record: str, field: str) -> str: ...
+    def combat(self, name: str) -> Combat[Any]: ...
+
+
+class Context:
+    def __init__(self, host: Host, fight: Callable[[str, Any, frozenset[str] | None], Spread]) -> None:
+        self.host = host
+        self.fight = fight
+        self.pruner = Pruner(host.lowered)
+        self.traits = self.pruner.traits
+        self.budget = Budget()
+        self.has_exploded = False  # Until a tail has been left vague, no value needs to be searched for one.
+        self.rules: dict[Hashable, Plan] = {}
+        self._memories: dict[Depth, dict[Hashable, Spread]] = {}
+        self._remembered = 0
+        self.go_to(Depth())
+
+    def go_to(self, depth: Depth) -> None:
+        self.depth = depth
+        self._memory = self._memories.setdefault(depth, {})
+
+    def make_room(self) -> None:
+        if self._remembered > _MOST_REMEMBERED:
+            self._memories.clear()
+            self._remembered = 0
+
+    def is_vague(self, value: object) -> bool:
+        return self.has_exploded and bool(vague_parts(value))
+
+    def remembering(self, plan: Plan, names: Iterable[str]) -> Plan:
+        """A plan that is worked out once for each set of values of the names that it reads."""
+        values_of = picker(tuple(names))
+
+        def remembered(scope: Names) -> Spread:
+            values = values_of(scope)
+            key = (plan, values) if _SIMPLE.issuperset(map(type, values)) else (plan, values, _identities(values))
+            spread = self._memory.get(key)
+            if spread is None:
+                spread = self._memory[key] = plan(scope)
+                self._remembered += 4 + len(spread.weights)
+            return spread
+
+        return remembered
+
+
+_SIMPLE = {int, bool, str, type(None)}
+
+
+def _identities(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """What tells equal values apart: a fighter in a fight equals the same fighter outside it."""
+    return tuple([v._identity if isinstance(v, Record) else _identities(v) if type(v) is tuple else 0 for v in values])
+
+
+def picker(names: Sequence[str]) -> Callable[[Names], tuple[Any, ...]]:
+    """A function that gives the values of some names as a tuple."""
+    if len(names) > 1:
+        return itemgetter(*names)
+    if not names:
+        return lambda scope: ()
+    (name,) = names
+    return lambda scope: (scope[name],)

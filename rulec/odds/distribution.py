@@ -1,0 +1,127 @@
+"""The answer to a question: each outcome with its exact chance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from rulec.odds.spread import Cut, Failure, Spread
+from rulec.odds.vague import INFINITY, Vague, unsettled, vague_parts
+from rulec.runtime.errors import RuleError
+from rulec.runtime.estimate import Estimate
+from rulec.runtime.numbers import Percent
+from rulec.runtime.values import Choice, Record
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """The chances of the outcomes, of the errors and of what was cut add up to one."""
+
+    spread: Spread
+    runs: int | None = None  # Set if it was sampled: the weights are then counts.
+
+    @cached_property
+    def _vague(self) -> dict[Any, int]:
+        weights = self.spread.weights
+        return {value: w for value, w in weights.items() if vague_parts(value)} if vague_parts(tuple(weights)) else {}
+
+    @cached_property
+    def weights(self) -> dict[Any, int]:
+        """The outcomes in order, each with its share of `total`."""
+        weights = self.spread.weights
+        return {value: weights[value] for value in in_order(weights.keys() - self._vague)}
+
+    @property
+    def total(self) -> int:
+        return self.spread.total
+
+    @cached_property
+    def outcomes(self) -> list[tuple[Any, Fraction]]:
+        return [(value, Fraction(weight, self.total)) for value, weight in self.weights.items()]
+
+    @cached_property
+    def errors(self) -> list[tuple[RuleError, Fraction]]:
+        """The likeliest first."""
+        found = [(stop, weight) for stop, weight in self.spread.stops.items() if isinstance(stop, Failure)]
+        found.sort(key=lambda entry: (-entry[1], entry[0][1:]))
+        return [(stop.error(), Fraction(weight, self.total)) for stop, weight in found]
+
+    @property
+    def cut(self) -> Fraction:
+        """The chance of an endless tail that was left out. Any outcome's chance may be short by up to this."""
+        return Fraction(self._lost + sum(self._vague.values()), self.total)
+
+    @property
+    def _lost(self) -> int:
+        return sum(weight for stop, weight in self.spread.stops.items() if isinstance(stop, Cut))
+
+    @property
+    def has_no_end(self) -> tuple[bool, bool]:
+        """Whether what was cut may go on for ever downwards, and upwards."""
+        tails = [value for value in self._vague if type(value) is Vague]
+        return any(tail.low == -INFINITY for tail in tails), any(tail.high == INFINITY for tail in tails)
+
+    @property
+    def cuts(self) -> set[Cut]:
+        """Why anything was cut."""
+        found = {stop for stop in self.spread.stops if isinstance(stop, Cut)}
+        return found | {unsettled(value).cut for value in self._vague}
+
+    def chance(self) -> Fraction | Estimate:
+        """The chance of true."""
+        low, cut = Fraction(self.weights.get(True, 0), self.total), self.cut
+        return Estimate(low, low + cut, low) if cut else low
+
+    def mean(self, low: Any = -INFINITY, high: Any = INFINITY) -> Fraction | Estimate:
+        """The mean of the numbers that come out, errors aside. Of a cut, only that it is within the bounds is known."""
+        tails = [(value, weight) for value, weight in self._vague.items() if type(value) is Vague]
+        known: Any = sum(as_number(value) * weight for value, weight in self.weights.items())
+        counted = sum(self.weights.values()) + sum(weight for _, weight in tails)
+        about = known + sum(_likely(tail) * weight for tail, weight in tails)
+        if self._lost:
+            tails.append((Vague(low, high, low, high), self._lost))
+        ends = [
+            _mean_with(known, [(getattr(tail, end), weight) for tail, weight in tails], counted + self._lost)
+            for end in ("mean_low", "mean_high")
+        ]
+        if ends[0] == ends[1]:
+            return Fraction(ends[0])
+        return Estimate(ends[0], ends[1], min(max(Fraction(about, counted or 1), ends[0]), ends[1]))
+
+
+def _likely(tail: Vague) -> Any:
+    return next((end for end in (tail.mean_low, tail.mean_high) if type(end) is not float), 0)
+
+
+def _mean_with(known: Any, parts: list[tuple[Any, int]], total: int) -> Any:
+    endless = [end for end, _ in parts if type(end) is float]
+    return endless[0] if endless else Fraction(known + sum(end * weight for end, weight in parts), total)
+
+
+def as_number(value: Any) -> Any:
+    """A number, or the points of a percent."""
+    return value.points if type(value) is Percent else value
+
+
+def in_order(values: Iterable[Any]) -> list[Any]:
+    """Values of one type in the order in which they are listed."""
+    values = list(values)
+    return sorted(values) if all(type(value) is int for value in values) else sorted(values, key=_place)
+
+
+def _place(value: Any) -> tuple[Any, ...]:
+    match value:
+        case None:
+            return (0,)
+        case int() | Fraction() | Percent():
+            return 1, as_number(value)
+        case Choice():
+            return 2, value.rank
+        case tuple():
+            return 3, [_place(item) for item in value]
+        case Record():
+            return 4, [_place(getattr(value, name)) for name in value._names]
+    return 5, str(value)

@@ -1,0 +1,103 @@
+"""Answers questions about one rulebook, and remembers what it has worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from rulec import ir
+from rulec.odds.budget import TooBig, too_big
+from rulec.odds.context import Context, Host, Plan
+from rulec.odds.depth import Depth
+from rulec.odds.distribution import Distribution
+from rulec.odds.failing import bounds
+from rulec.odds.planning import Planner, rule_plan
+from rulec.odds.spread import NESTED, Spread
+from rulec.runtime.combat import NO_FIGHT, Scene
+from rulec.runtime.errors import RuleError
+from rulec.runtime.estimate import Estimate
+from rulec.runtime.numbers import Percent
+
+_WORTH_GIVING = Fraction(1, 20)  # The most that may be cut from an answer when a deeper one would be too big.
+_ENOUGH_TEXTS = 100  # A table that names itself is followed no further once it has given this many outcomes.
+
+
+class Engine:
+    """Exact odds for the expressions of the rulebook that a host runs."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+        self._context = Context(host, self._fight)
+        self.budget = self._context.budget
+        self.is_vague = self._context.is_vague
+        self._plans: dict[int, tuple[ir.Expr, Plan]] = {}  # Holding the node keeps its id from being used again.
+
+    def distribution(self, expr: ir.Expr, values: Mapping[str, Any] | None = None) -> Distribution:
+        """The odds of an expression, given the values of its free names. Raises TooBig past a limit."""
+        return self.ask(self._question(expr, values))
+
+    def measure(self, node: ir.Odds, values: Mapping[str, Any]) -> Any:
+        """What `chance(…)` or `average(…)` comes to: a Fraction or a Percent, or an Estimate if a tail was cut."""
+        question, limits = self._question(node.operand, values), bounds(node.operand)
+        if node.measure == "chance":
+            found = self.ask(question)
+        else:
+            found = self.ask(question, lambda so_far: bool(so_far.errors) or type(so_far.mean(*limits)) is Fraction)
+        for error, _ in found.errors:
+            share = sum(chance for _, chance in found.errors)
+            odds = f"{share}" if share.denominator < 10**6 else f"about {float(share):.3g}"
+            reason = f"There is no {node.measure}, because the rules fail with chance {odds}: {error.reason}"
+            raise type(error)(reason, error.rule, error.place)
+        if node.measure == "chance":
+            return found.chance()
+        mean = found.mean(*limits)
+        if node.type is not ir.PERCENT:
+            return mean
+        if isinstance(mean, Estimate):
+            raise RuleError(f"This is {mean}%, but an endless tail was cut. Average a number instead of a percent.")
+        return Percent(mean)
+
+    def ask(
+        self, question: Callable[[], Spread], is_enough: Callable[[Distribution], bool] | None = None
+    ) -> Distribution:
+        """Work out a question, and again with endless tails followed further for as long as that helps."""
+        context, depth, found = self._context, Depth(), None
+        context.make_room()
+        with context.budget.metering():
+            while True:
+                context.go_to(depth)
+                try:
+                    found = Distribution(question())
+                except TooBig:
+                    if found is None or found.cut > _WORTH_GIVING:
+                        raise
+                    return found
+                except RecursionError:
+                    raise too_big("its rules and formulas are nested too deeply") from None
+                cuts = found.cuts
+                if len(found.spread.weights) > _ENOUGH_TEXTS or found.cut < Fraction(1, 10**13) or depth.nesting > 40:
+                    cuts.discard(NESTED)
+                if depth.deeper(cuts) == depth or (is_enough and is_enough(found)):
+                    return found
+                depth = depth.deeper(cuts)
+
+    def call(self, name: str, arguments: tuple[Any, ...], scene: Scene = NO_FIGHT) -> Spread:
+        """The odds of a lowered function, as part of a question that is being asked."""
+        parameters = self.host.lowered.functions[name].parameters
+        scope = {parameter.name: value for parameter, value in zip(parameters, arguments, strict=True)}
+        scope[ir.SCENE] = scene
+        return rule_plan(self._context, name)(scope)
+
+    def _question(self, expr: ir.Expr, values: Mapping[str, Any] | None) -> Callable[[], Spread]:
+        def question() -> Spread:
+            if id(expr) not in self._plans:
+                self._plans[id(expr)] = expr, Planner(self._context).plan(self._context.pruner.expression(expr))
+            return self._plans[id(expr)][1]({ir.SCENE: NO_FIGHT, **(values or {})})
+
+        return question
+
+    def _fight(self, combat: str, sides: Any, fields: frozenset[str] | None) -> Spread:
+        from rulec.odds.fights import fight_odds  # It needs this class, and most questions have no fight.
+
+        return fight_odds(self, combat, sides, fields)

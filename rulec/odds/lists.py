@@ -1,0 +1,186 @@
+"""Plans for random lists: the faces of a throw, and lists whose items are random."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from rulec import ir
+from rulec.odds import vague
+from rulec.odds.context import Names, Plan
+from rulec.odds.nodes import ITEM, Block, Fold
+from rulec.odds.pools import EVERY_FACE, faces_of
+from rulec.odds.readings import SKIPPED, Reading, itself, joined
+from rulec.odds.spread import UNSETTLED, Spread, add_into, certain, in_turn, stopped
+from rulec.odds.vague import OpenList, Unsettled, Vague
+from rulec.runtime.dice import Dice
+from rulec.runtime.errors import LimitError, RuleError
+
+if TYPE_CHECKING:
+    from rulec.odds.planning import Planner
+
+_EVERY_ITEM = (Reading("list"),)
+
+
+class _Reader:
+    """Works out a list for its folds. A fold that cannot be worked out ahead leaves the list to be taken whole."""
+
+    def __init__(self, planner: Planner, folds: Sequence[Fold] | None, whole: Sequence[Reading]) -> None:
+        self._folds = None if folds is None else [_reading_plan(planner, fold) for fold in folds]
+        self._whole = whole
+        self.names = sorted({name for fold in folds or () for name in planner.traits(fold).names})
+
+    def read(self, scope: Names, work: Callable[[Sequence[Reading]], Spread]) -> Spread:
+        if self._folds is not None:
+            try:
+                return work([reading(scope) for reading in self._folds])
+            except LimitError:
+                raise
+            except (RuleError, Unsettled, TypeError, AttributeError):
+                pass  # The last two come of a value that is none, where the rule tests that before it folds.
+        return work(self._whole)
+
+
+def _reading_plan(planner: Planner, fold: Fold) -> Callable[[Names], Reading]:
+    item = planner.plain(fold.item)
+    condition = planner.plain(fold.condition) if fold.condition else None
+    size = planner.plain(fold.size) if fold.size else None
+    is_raw = condition is None and isinstance(fold.item, ir.Local) and fold.item.name == ITEM
+
+    def reading(scope: Names) -> Reading:
+        inner = scope.copy()
+
+        @cache
+        def value(face: Any) -> Any:
+            inner[ITEM] = face
+            return item(inner) if condition is None or condition(inner) else SKIPPED
+
+        count = size(scope) if size else 0
+        if type(count) is not int:
+            raise Unsettled
+        return Reading(fold.reducer, itself if is_raw else value, fold.window, max(0, count))
+
+    return reading
+
+
+def pool_plan(planner: Planner, node: ir.Roll, folds: Sequence[Fold] | None) -> Plan:
+    context, operand, reader = planner.context, planner.plan(node.operand, node), _Reader(planner, folds, EVERY_FACE)
+
+    def thrown(scope: Names) -> Spread:
+        dice = scope["the dice"]
+        if not isinstance(dice, Dice):
+            return certain(())
+        context.has_exploded |= any(term.explode for term in dice.terms)
+        return reader.read(scope, lambda readings: faces_of(dice, readings, context.depth, context.budget))
+
+    remembered = context.remembering(thrown, ["the dice", *reader.names])
+    return lambda scope: planner.then(operand(scope), lambda dice: remembered(scope | {"the dice": dice}))
+
+
+def list_plan(planner: Planner, node: ir.Expr, folds: Sequence[Fold] | None) -> Plan:
+    """A list written out, a comprehension or a `best`, one item at a time."""
+    reader, budget = _Reader(planner, folds, _EVERY_ITEM), planner.budget
+
+    def join(scope: Names, parts: list[Spread]) -> Spread:
+        if all(part.total == 1 and part.weights for part in parts):
+            return certain(tuple(item for part in parts for items in part.weights for item in items))
+        return reader.read(scope, lambda readings: joined(parts, readings, budget))
+
+    if isinstance(node, ir.MakeList):
+        items = [planner.plan(item, node) for item in node.items]
+        return lambda scope: join(scope, [item(scope).map(lambda value: (value,)) for item in items])
+    assert isinstance(node, ir.Comprehension | ir.Best)
+    first = node.loops[0]
+    if planner.traits(first.source).rolls and not planner.traits(replace(node, loops=node.loops[1:])).rolls:
+        source = ir.Local(first.span, first.source.type, "the list")
+        rest = replace(node, loops=(replace(first, source=source), *node.loops[1:]))
+        return planner.plan(Block(node.span, node.type, (ir.Step(first.span, source.name, first.source),), rest))
+    if isinstance(node, ir.Comprehension):
+        turn = _turn(planner, node, _as_lists(planner, planner.plan(node.item), node.item))
+        return _looped(planner, node.loops, turn, join, may_stay_open=True)
+    scored = planner.together([node.item, node.score], node)
+    turn = _turn(planner, node, lambda scope: scored(scope).map(lambda pair: (pair,)))
+    best = _looped(planner, node.loops, turn, lambda _, parts: _first_highest(planner, parts), may_stay_open=False)
+    return lambda scope: best(scope).map(lambda found: found[0][0] if found else None)
+
+
+def _as_lists(planner: Planner, item: Plan, node: ir.Expr) -> Plan:
+    def plan(scope: Names) -> Spread:
+        return item(scope).map(lambda value: (value,))
+
+    traits = planner.traits(node)
+    return planner.context.remembering(plan, sorted(traits.names)) if traits.rolls else plan
+
+
+def _turn(planner: Planner, node: ir.Comprehension | ir.Best, taken: Plan) -> Plan:
+    """What one turn adds: a list of one item, or of none."""
+    if node.condition is None:
+        return taken
+    test = planner.plan(node.condition, node)
+    return lambda scope: planner.then(test(scope), lambda holds: taken(scope) if holds else certain(()))
+
+
+def _looped(
+    planner: Planner,
+    loops: Sequence[ir.Loop],
+    turn: Plan,
+    join: Callable[[Names, list[Spread]], Spread],
+    may_stay_open: bool,
+) -> Plan:
+    """Folds are worked out in the scope outside all the loops, whose names may hide theirs."""
+    sources = [planner.plan(loop.source) for loop in loops]
+
+    def level(outside: Names, scope: Names, depth: int) -> Spread:
+        if depth == len(loops):
+            return turn(scope)
+
+        def over(items: Any) -> Spread:
+            listed = items.items if type(items) is OpenList else items
+            planner.budget.spend(6 * len(listed))
+            parts = [level(outside, scope | {loops[depth].name: item}, depth + 1) for item in listed]
+            if type(items) is not OpenList:
+                return join(outside, parts)
+            return (
+                _still_open(items, parts, join(outside, parts))
+                if len(loops) == 1 and may_stay_open
+                else stopped(UNSETTLED)
+            )
+
+        return planner.then(sources[depth](scope), over)
+
+    return lambda scope: level(scope, scope, 0)
+
+
+def _still_open(source: OpenList, parts: list[Spread], made: Spread) -> Spread:
+    """What an open list is made into: open too, if its repeated item is not left out."""
+    if made.total != 1:
+        return stopped(UNSETTLED)
+    repeated = next(iter(parts[source.items.index(source.repeated)].weights), ())
+    return made.map(lambda items: OpenList(items, repeated[0], source.more)) if repeated else made
+
+
+def _first_highest(planner: Planner, parts: list[Spread]) -> Spread:
+    """Each part holds an item and its score, or nothing."""
+    best = certain(())
+    for part in parts:
+        planner.budget.weigh(3 * len(best.weights) * len(part.weights), best.total, part.total)
+        weights: dict[Any, int] = {}
+        cuts: dict[Any, int] = {}
+        for leader, weight in best.weights.items():
+            for rival, share in part.weights.items():
+                try:
+                    winner = rival if rival and (not leader or _beats(rival[0][1], leader[0][1])) else leader
+                except Unsettled as error:
+                    add_into(cuts, {error.cut: weight * share})
+                else:
+                    weights[winner] = weights.get(winner, 0) + weight * share
+        best = in_turn((best, part), weights)
+        add_into(cuts, best.stops)
+        best = Spread(weights, best.total, cuts)
+    return best
+
+
+def _beats(score: Any, other: Any) -> bool:
+    return vague.compare(">", score, other) if type(score) is Vague or type(other) is Vague else bool(score > other)

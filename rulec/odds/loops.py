@@ -1,0 +1,141 @@
+"""Rules that start again, as chains over the parameters that change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from rulec import ir
+from rulec.odds.blocks import block_plan
+from rulec.odds.chain import Chain, solve
+from rulec.odds.context import Names, Plan, picker
+from rulec.odds.counters import counters_of
+from rulec.odds.nodes import Block
+from rulec.odds.pruning import Pruned
+from rulec.odds.spread import Ended, Spread, add_into
+from rulec.odds.vague import INFINITY, Vague, lowest_of
+from rulec.runtime.errors import RuleError
+
+if TYPE_CHECKING:
+    from rulec.odds.planning import Planner
+
+State = tuple[Any, ...]
+_GAIN = "gain"  # The stop in which a chain adds up what a counter gains.
+
+
+def looping(planner: Planner, pruned: Pruned, block: Block) -> Plan:
+    """The plan of a rule that has `again` in it."""
+    names = [parameter.name for parameter in pruned.changing or ()]
+
+    def result_plan(node: ir.Expr, within: ir.Node | None) -> Plan:
+        if isinstance(node, ir.Again):
+            return planner.together([argument.value for argument in node.arguments], block)
+        if isinstance(node, ir.If):
+            return planner.choice(node, result_plan)
+        value = planner.plan(node, within)
+        return lambda scope: value(scope).ended()
+
+    once, start_of = block_plan(planner, block, result_plan), picker(names)
+    counters, gives_count = counters_of(pruned, planner.context.pruner)
+
+    def plan(scope: Names) -> Spread:
+        scope = scope.copy()
+
+        def step(state: State) -> Spread:
+            scope.update(zip(names, state, strict=True))
+            return once(scope)
+
+        loop = _Loop(planner, block, step, [names.index(name) for name in counters])
+        return loop.solved(start_of(scope), gives_count).reduced()
+
+    return plan
+
+
+class _Loop:
+    """A chain, some places of whose states are counters: they only add up, and do not steer it."""
+
+    def __init__(self, planner: Planner, block: Block, step: Callable[[State], Spread], counters: list[int]) -> None:
+        self._context, self._budget = planner.context, planner.budget
+        self._step, self._counters = step, counters
+        self._endless = planner.failure(RuleError, "This loop can never end: it starts again for ever.", block)
+
+    def solved(self, start: State, gives_count: bool) -> Spread:
+        if not self._counters or self._context.is_vague(start):
+            return solve(start, self._step, self._budget, self._endless)
+        steps: dict[State, Spread] = {}
+
+        def uncounted(state: State) -> Spread:
+            steps[state] = self._step(state)
+            return steps[state].map(self._zeroed)
+
+        chain = Chain(self._zeroed(start), uncounted, self._budget)
+        chain.explore(may_grow=False)
+        gains = self._gains_on_cycles(chain, steps)
+        if not any(gains) or chain.frontier or min(map(lowest_of, gains)) < 0:
+            return solve(start, self._step, self._budget, self._endless, may_grow=any(gains))
+        spread = self._capped(start)
+        return self._with_mean(spread, start, chain, steps) if gives_count and not spread.stops else spread
+
+    def _zeroed(self, state: State) -> State:
+        return tuple([0 if place in self._counters else value for place, value in enumerate(state)])
+
+    def _gains_on_cycles(self, chain: Chain, steps: dict[State, Spread]) -> list[Any]:
+        """What the counters gain on each move that can be made over and over."""
+        gains = []
+        for group in chain.cycles():
+            members = {chain.states[number] for number in group}
+            for state in members & steps.keys():
+                repeated = [following for following in steps[state].weights if self._zeroed(following) in members]
+                gains += [following[place] for following in repeated for place in self._counters]
+        return gains
+
+    def _capped(self, start: State) -> Spread:
+        """The loop with each counter vague from some bound up, which leaves it finitely many states."""
+        depth, room = self._context.depth, self._context.depth.reach
+        self._context.has_exploded = True
+        while depth.fine and not depth.leaves_little(*self._capped_share(start, room)):
+            room *= 2
+        return solve(start, self._capped_step(start, room), self._budget, self._endless)
+
+    def _capped_share(self, start: State, room: int) -> tuple[int, int]:
+        """The chance of ending with a vague counter, as a weight and a total."""
+        step = self._capped_step(start, room)
+
+        def marked(state: State) -> Spread:
+            spread = step(state)
+            is_capped = any(type(state[p]) is Vague and state[p].low >= start[p] + room for p in self._counters)
+            return Spread(spread.weights, spread.total, {Ended(is_capped): sum(spread.stops.values())})
+
+        spread = solve(start, marked, self._budget, self._endless)
+        return spread.weights.get(True, 0), spread.total
+
+    def _capped_step(self, start: State, room: int) -> Callable[[State], Spread]:
+        bounds = {place: start[place] + room for place in self._counters}
+        tails = {place: Vague(bound, INFINITY, bound, INFINITY) for place, bound in bounds.items()}
+
+        def capped(state: State) -> State:
+            return tuple([tails[i] if i in tails and lowest_of(v) >= bounds[i] else v for i, v in enumerate(state)])
+
+        return lambda state: self._step(state).map(capped)
+
+    def _with_mean(self, spread: Spread, start: State, chain: Chain, steps: dict[State, Spread]) -> Spread:
+        """Where the result is the counter, its mean is what it can expect to gain; that gives the mean of its tail."""
+        (place,) = self._counters
+        for number, state in enumerate(chain.states):
+            row, step = chain.rows[number], steps[state]
+            gains = [(following[place], weight) for following, weight in step.weights.items()]
+            gains += [(stop.value, weight) for stop, weight in step.stops.items() if isinstance(stop, Ended)]
+            if any(type(gain) is not int for gain, _ in gains):
+                return spread
+            chain.rows[number] = Spread(row.weights, row.total, {_GAIN: sum(gain * weight for gain, weight in gains)})
+        gained = chain.absorbed(self._endless)
+        mean = start[place] + Fraction(gained.stops[_GAIN], gained.total)
+        known = {value: weight for value, weight in spread.weights.items() if type(value) is not Vague}
+        tail = spread.total - sum(known.values())
+        if not tail:
+            return spread
+        tail_mean = (mean * spread.total - sum(value * weight for value, weight in known.items())) / tail
+        low = min(value.low for value in spread.weights if type(value) is Vague)
+        add_into(known, {Vague(low, INFINITY, tail_mean, tail_mean): tail})
+        return Spread(known, spread.total)

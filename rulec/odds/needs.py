@@ -1,0 +1,150 @@
+"""How much of a value the rest of a question reads: all of it, some fields of a record, or some folds of a list."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from rulec import ir
+from rulec.odds.nodes import ITEM, Captured, Finder, Fold, substituted
+
+_MOST_NODES = 200  # A fold that substitution has made bigger than this is given up.
+
+
+@dataclass(frozen=True)
+class Fields:
+    needs: tuple[tuple[str, Need], ...] = ()
+
+
+@dataclass(frozen=True)
+class Folds:
+    folds: tuple[Fold, ...] = ()
+
+
+Need: TypeAlias = Fields | Folds | None
+WHOLE = None
+Reads: TypeAlias = dict[str, Need]
+
+
+def least(type: ir.Type) -> Need:
+    """The need for a value that must exist, though nothing looks inside it."""
+    type = ir.without_none(type)
+    if isinstance(type, ir.RecordType | ir.FightType):
+        return Fields()
+    return Folds() if isinstance(type, ir.ListType) else WHOLE
+
+
+def union(one: Need, other: Need) -> Need:
+    if isinstance(one, Fields) and isinstance(other, Fields):
+        needs = dict(one.needs)
+        for name, need in other.needs:
+            note(needs, name, need)
+        return Fields(tuple(sorted(needs.items())))
+    if isinstance(one, Folds) and isinstance(other, Folds):
+        return Folds(one.folds + tuple(fold for fold in other.folds if fold not in one.folds))
+    return WHOLE
+
+
+def note(reads: Reads, name: str, need: Need) -> None:
+    reads[name] = union(reads[name], need) if name in reads else need
+
+
+def folds_in(need: Need) -> Iterator[Fold]:
+    if isinstance(need, Folds):
+        yield from need.folds
+    elif isinstance(need, Fields):
+        for _, inner in need.needs:
+            yield from folds_in(inner)
+
+
+def rebased(need: Need, values: Mapping[str, ir.Expr | None], traits: Finder) -> Need:
+    """A need as seen from before some names were given these values. None is a value that cannot be known there."""
+    if isinstance(need, Fields):
+        return Fields(tuple((name, rebased(inner, values, traits)) for name, inner in need.needs))
+    if need is WHOLE:
+        return WHOLE
+    folds = []
+    for fold in need.folds:
+        used = {name: values[name] for name in traits(fold).names & values.keys()}
+        known = {name: value for name, value in used.items() if value is not None and not traits(value).rolls}
+        changed = _with_values(fold, known, traits) if len(known) == len(used) else None
+        if changed is None:
+            return WHOLE
+        folds.append(changed)
+    return Folds(tuple(folds))
+
+
+def _with_values(fold: Fold, values: Mapping[str, ir.Expr], traits: Finder) -> Fold | None:
+    if not values:
+        return fold
+    try:
+        changed = ir.map_children(fold, lambda part: substituted(part, values, traits))
+    except Captured:
+        return None
+    return changed if all(count < _MOST_NODES for count, _ in enumerate(ir.walk(changed))) else None
+
+
+def each_item(source: ir.Expr) -> ir.Local:
+    """The name by which a fold knows the items of a list."""
+    type = ir.without_none(source.type)
+    return ir.Local(source.span, type.item if isinstance(type, ir.ListType) else ir.NOTHING, ITEM)
+
+
+def _through(need: Need, listed: ir.Expr, change: Callable[[Fold], Fold | None]) -> Need:
+    """The need for the list from which another is made, given what each fold of the second comes to on the first."""
+    folds = need.folds if isinstance(need, Folds) else (Fold(listed.span, "list", each_item(listed)),)
+    changed = [change(fold) for fold in folds]
+    return WHOLE if any(fold is None for fold in changed) else Folds(tuple(filter(None, changed)))
+
+
+def _is_order_free(fold: Fold) -> bool:
+    return fold.window != "first" if fold.window else fold.reducer != "list"
+
+
+def of_mapped(need: Need, made: ir.Expr, item: ir.Expr, condition: ir.Expr | None, traits: Finder) -> Need:
+    """The need for the source of `[item for ITEM in source if condition]`."""
+
+    def composed(fold: Fold) -> Fold | None:
+        if fold.window:
+            return Fold(fold.span, "bag" if _is_order_free(fold) else "list", item, condition)
+        inner = _with_values(fold, {ITEM: item}, traits)
+        if inner is None or condition is None:
+            return inner
+        both = inner.condition and ir.Logic(fold.span, ir.BOOL, "and", (condition, inner.condition))
+        return replace(inner, condition=both or condition)
+
+    return _through(need, made, composed)
+
+
+def of_part(need: Need) -> Need:
+    """The need for each of several lists that are joined."""
+    is_simple = isinstance(need, Folds) and all(not fold.window and _is_order_free(fold) for fold in need.folds)
+    return need if is_simple else WHOLE
+
+
+def of_argument(call: ir.Builtin, need: Need, traits: Finder) -> Need:
+    """The need for the list that is a built-in function's first argument."""
+    span, name, listed = call.span, call.name, call.arguments[0]
+    item = each_item(listed)
+    if name == "length":
+        return Folds((Fold(span, "sum", ir.Literal(span, ir.INT, 1)),))
+    if name in ("count", "sum"):
+        is_number = isinstance(item.type, ir.Int) or item.type in (ir.NUMBER, ir.BOOL)
+        return Folds((Fold(span, "sum", item),)) if is_number else WHOLE
+    if name in ("any", "all") or (name in ("max", "min") and len(call.arguments) == 1):
+        return Folds((Fold(span, name, item),))
+    if name in ("highest", "lowest") and not traits(call.arguments[1]).rolls:
+        raw = Fold(span, "list", item)
+        return _through(need, call, lambda f: replace(raw if f.window else f, window=name, size=call.arguments[1]))
+    if name == "sorted":
+        return _through(need, call, lambda fold: _before_sorting(fold, item))
+    if name == "distinct":
+        return _through(need, call, lambda fold: Fold(span, "set", item) if _is_order_free(fold) else None)
+    return WHOLE
+
+
+def _before_sorting(fold: Fold, item: ir.Expr) -> Fold:
+    if _is_order_free(fold):
+        return fold
+    return replace(fold, window="lowest") if fold.window else Fold(fold.span, "bag", item)

@@ -1,0 +1,115 @@
+"""Nodes that work out all their parts and then combine them: the generated code does it, unless a part is vague."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from rulec import ir
+from rulec.odds import vague
+from rulec.odds.context import Host
+from rulec.odds.vague import OpenList, Unsettled, Vague, unsettled
+
+
+class Operation:
+    """A node with its parts taken out as `operands`."""
+
+    def __init__(self, node: ir.Expr, host: Host) -> None:
+        self.operands: list[ir.Expr] = []
+        self.node = node
+        self._host = host
+        self._template = ir.map_children(node, self._taken_out)
+        if ir.SCENE in host.lowered.traits(self._template).names:
+            self.operands.append(ir.Local(node.span, ir.NOTHING, ir.SCENE))
+        self._function: Callable[..., Any] | None = None
+
+    def _taken_out(self, part: ir.Expr) -> ir.Expr:
+        if isinstance(part, ir.Range) and _is_range_test(self.node):
+            return ir.map_children(part, self._taken_out)
+        self.operands.append(part)
+        return part if isinstance(part, ir.Literal) else ir.Local(part.span, part.type, f"part {len(self.operands)}")
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        """What it comes to, given the operands."""
+        if self._function is None:
+            names = [
+                ir.SCENE if isinstance(part, ir.Local) and part.name == ir.SCENE else f"part {place}"
+                for place, part in enumerate(self.operands, 1)
+            ]
+            self._function = self._direct() or self._host.compile(self._template, names)
+        return self._function
+
+    def _direct(self) -> Callable[..., Any] | None:
+        """For what only puts values together or takes them apart, which needs no generated code."""
+        match self.node:
+            case ir.Builtin(name="a tuple") | ir.MakeList():
+                return lambda *values: values
+            case ir.FieldOf(owner=ir.Expr(type=ir.RecordType(record))):
+                return operator.attrgetter(self._host.attribute(record, self.node.name))
+            case ir.MakeRecord(type=ir.RecordType(record)) if self._host.lowered.book.records[record].result_of:
+                made, names = self._host.record(record), self._attributes(record, self.node.arguments)
+                return lambda *values: made(**dict(zip(names, values, strict=True)))
+        return None
+
+    def _attributes(self, record: str, fields: tuple[ir.Argument, ...]) -> list[str]:
+        return [self._host.attribute(record, field.name) for field in fields]
+
+    def vaguely(self, *values: Any) -> Any:
+        """What it comes to when some operands are vague, if their bounds settle that."""
+        node = self.node
+        match node:
+            case ir.Compare() if _is_range_test(node):
+                inside = vague.compare(">=", values[0], values[1]) and vague.compare("<=", values[0], values[2])
+                return inside == (node.operator == "in")
+            case ir.Compare():
+                return vague.compare(node.operator, *values)
+            case ir.Arithmetic(type=ir.ListType()) if OpenList not in map(type, values):
+                return sum(values, ())
+            case ir.Arithmetic() if Vague in map(type, values):
+                return self._arithmetic(node, values)
+            case ir.Negate():
+                return -values[0]
+            case ir.Convert():
+                return _converted(values[0], node.type)
+            case ir.ItemOf():
+                return vague.item(values[0], values[1])
+            case ir.MakeRecord(type=ir.RecordType(record)):
+                made = object.__new__(self._host.record(record))
+                return made._with(**dict(zip(self._attributes(record, node.arguments), values, strict=True)))
+            case ir.With(type=ir.RecordType(record)):
+                return values[0]._with(**dict(zip(self._attributes(record, node.changes), values[1:], strict=True)))
+            case ir.FieldOf() | ir.MakeList() | ir.Plan() | ir.Builtin(name="in place of" | "a tuple"):
+                return self.function(*values)
+            case ir.Builtin():
+                return vague.builtin(node.name, *values)
+        raise unsettled(*values)
+
+    def _arithmetic(self, node: ir.Arithmetic, values: tuple[Any, ...]) -> Any:
+        result = values[0]
+        for (sign, _), value in zip(node.rest, values[1:], strict=True):
+            result = vague.arithmetic(sign, result, value)
+            if type(result) is Vague:
+                result = vague.between(result.low, result.high, result.mean_low, result.mean_high)
+        return result
+
+
+def _is_range_test(node: ir.Expr) -> bool:
+    return isinstance(node, ir.Compare) and node.operator.endswith("in") and isinstance(node.right, ir.Range)
+
+
+def _converted(value: Any, type_: ir.Type) -> Any:
+    wanted = ir.without_none(type_)
+    if isinstance(wanted, ir.ListType):
+        if type(value) is OpenList:
+            return replace(value, items=_converted(value.items, wanted))
+        return tuple(_converted(item, wanted.item) for item in value)
+    if isinstance(wanted, ir.Int) and value is not None:
+        for sign, bound in ((">=", wanted.low), ("<=", wanted.high)):
+            if bound is not None and not vague.compare(sign, value, bound):
+                raise Unsettled  # It fails, but the message would name the number.
+    elif wanted is ir.DICE or isinstance(wanted, ir.PerType):
+        raise unsettled(value)
+    return value

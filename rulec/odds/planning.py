@@ -1,0 +1,340 @@
+"""Turning expressions into plans. Only random nodes are interpreted; the host compiles the rest."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from rulec import ir
+from rulec.odds import blocks, lists, loops
+from rulec.odds.context import Context, Names, Plan, picker
+from rulec.odds.needs import WHOLE, Need
+from rulec.odds.nodes import Ask, AskFight, Block, Folded
+from rulec.odds.operations import Operation
+from rulec.odds.spread import NESTED, Cut, Failure, Spread, add_into, certain, in_turn, mix, stopped
+from rulec.odds.sums import added, compared, is_whole
+from rulec.odds.totals import total_of
+from rulec.odds.vague import Unsettled, unsettled
+from rulec.runtime.dice import Dice
+from rulec.runtime.errors import LimitError, RuleError
+from rulec.runtime.numbers import Percent
+from rulec.runtime.roller import whole_points
+
+
+def rule_plan(context: Context, name: str, need: Need = WHOLE) -> Plan:
+    """The remembered plan of a function, which reads its parameters from the scope."""
+    if (name, need) not in context.rules:
+        pruned = context.pruner.rule(name, need)
+        assert pruned is not None
+        planner = Planner(context, name)
+        block = context.pruner.arranger.arranged(pruned.block)
+        plan = planner.plan(block) if pruned.changing is None else loops.looping(planner, pruned, block)
+        names = context.traits(block).names | {parameter.name for parameter in pruned.changing or ()}
+        context.rules[name, need] = context.remembering(plan, sorted(names))
+    return context.rules[name, need]
+
+
+class Planner:
+    """Plans the nodes of one rule, or of a question."""
+
+    def __init__(self, context: Context, rule: str = "") -> None:
+        self.context, self.traits, self.budget = context, context.traits, context.budget
+        self.rule = rule
+
+    def stop_for(self, error: RuleError | Unsettled, node: ir.Node) -> Cut | Failure:
+        """The stop that an error in a node comes to. Passing a limit is no outcome: it ends the question."""
+        if isinstance(error, Unsettled):
+            return error.cut
+        if isinstance(error, LimitError):
+            raise error
+        return self.failure(type(error), error.reason, node, error.rule, error.place)
+
+    def failure(self, kind: type[RuleError], reason: str, node: ir.Node, rule: str = "", place: str = "") -> Failure:
+        here = f"{node.span.source.name}:{node.span.line}" if self.rule else ""
+        words = self.rule.split(" ")  # The halves of an action are named "start NAME" and "land NAME".
+        return Failure(kind, reason, rule or words[len(words) == 2], place or here)
+
+    def plain(self, node: ir.Expr) -> Callable[[Names], Any]:
+        """A function for a node that throws no dice. It may raise RuleError or Unsettled."""
+        if isinstance(node, ir.Local):
+            return operator.itemgetter(node.name)
+        if isinstance(node, ir.Literal):
+            return lambda scope: node.value
+        context, names = self.context, sorted(self.traits(node).names)
+        values_of = picker(names)
+        compiled: Callable[..., Any] | None = None
+        interpreted: Plan | None = None
+
+        def value(scope: Names) -> Any:
+            nonlocal compiled, interpreted
+            values = values_of(scope)
+            if context.has_exploded and context.is_vague(values):
+                interpreted = interpreted or self._interpreted(node)
+                self.budget.spend(30)
+                return _only(interpreted(scope))
+            compiled = compiled or context.host.compile(node, names)
+            return compiled(*values)
+
+        return value
+
+    def plan(self, node: ir.Expr, within: ir.Node | None = None) -> Plan:
+        """The plan of any node. If it reads fewer names than the node that it is `within`, it is remembered."""
+        traits = self.traits(node)
+        if not (traits.rolls or isinstance(node, Block)):
+            return self._certain(node)
+        plan = self._interpreted(node)
+        is_remembered = isinstance(node, ir.Call | ir.Roll)
+        if within is None or is_remembered or traits.names >= self.traits(within).names:
+            return plan
+        return self.context.remembering(plan, sorted(traits.names))
+
+    def _certain(self, node: ir.Expr) -> Plan:
+        value = self.plain(node)
+
+        def plan(scope: Names) -> Spread:
+            try:
+                return Spread({value(scope): 1}, 1)
+            except (RuleError, Unsettled) as error:
+                return stopped(self.stop_for(error, node))
+
+        return plan
+
+    def _interpreted(self, node: ir.Expr) -> Plan:
+        match node:
+            case Block():
+                return blocks.block_plan(self, node)
+            case ir.If():
+                return self.choice(node, self.plan)
+            case ir.Logic():
+                settles = ir.Literal(node.span, ir.BOOL, node.operator == "or")
+                tests = [(self.plan(test, node), self.plan(settles)) for test in node.operands[:-1]]
+                return self._first_of(tests, self.plan(node.operands[-1], node), bool(settles.value))
+            case ir.Otherwise():
+                value, fallback = self.plan(node.value, node), self.plan(node.fallback, node)
+                return lambda scope: value(scope).then(lambda v: fallback(scope) if v is None else certain(v))
+            case Folded(operand=ir.Roll() as throw):
+                return lists.pool_plan(self, throw, node.folds)
+            case Folded():
+                return lists.list_plan(self, node.operand, node.folds)
+            case ir.Roll(each=True):
+                return lists.pool_plan(self, node, None)
+            case ir.Roll():
+                return self._roll(node)
+            case ir.Comprehension() | ir.Best():
+                return lists.list_plan(self, node, None)
+            case ir.Call() if self.context.host.lowered.functions[node.name].rolls:
+                return self._call(node)
+            case ir.Fight():
+                return self._fight(node)
+            case ir.Arithmetic() if _is_number(node) and all(sign in "+-" for sign, _ in node.rest):
+                return self._sum(node)
+            case ir.Arithmetic(type=ir.Int()) if len(node.rest) > 1 and all(sign == "*" for sign, _ in node.rest):
+                return self._operation(replace(node, first=replace(node, rest=node.rest[:-1]), rest=node.rest[-1:]))
+            case ir.Builtin(name="min" | "max") if len(node.arguments) > 2:
+                most = replace(node, arguments=node.arguments[:-1])
+                return self._operation(replace(node, arguments=(most, node.arguments[-1])))
+        return self._operation(node)
+
+    def choice(self, node: ir.If, plan: Callable[[ir.Expr, ir.Node], Plan]) -> Plan:
+        branches = [(self.plan(condition, node), plan(value, node)) for condition, value in node.branches]
+        return self._first_of(branches, plan(node.otherwise, node), True)
+
+    def _first_of(self, branches: Sequence[tuple[Plan, Plan]], otherwise: Plan, taken_on: bool) -> Plan:
+        """The result of the first branch whose test comes out as `taken_on`."""
+
+        def plan(scope: Names) -> Spread:
+            tried: list[tuple[Spread, Spread | None]] = []
+            for test, result in branches:
+                outcome = test(scope)
+                if outcome.total == 1 and outcome.weights:
+                    if taken_on not in outcome.weights:
+                        continue
+                    rest = result(scope)
+                    break
+                tried.append((outcome, result(scope) if taken_on in outcome.weights else None))
+                if (not taken_on) not in outcome.weights:
+                    rest = _NEVER
+                    break
+            else:
+                rest = otherwise(scope)
+            for outcome, taken in reversed(tried):
+                parts = [
+                    (weight, taken if held == taken_on and taken else rest) for held, weight in outcome.weights.items()
+                ]
+                rest = self.mixed(parts, outcome)
+            return rest
+
+        return plan
+
+    def mixed(self, parts: Sequence[tuple[int, Spread]], chosen_by: Spread) -> Spread:
+        """`mix`, within the budget."""
+        self.budget.weigh(sum([3 + len(part.weights) + len(part.stops) for _, part in parts]), chosen_by.total)
+        spread = mix(parts, chosen_by.total, chosen_by.stops)
+        self.budget.hold(len(spread.weights) + len(spread.stops), spread.total.bit_length())
+        return spread
+
+    def then(self, spread: Spread, follow: Callable[[Any], Spread]) -> Spread:
+        """`Spread.then`, within the budget."""
+        self.budget.spend(4 * len(spread.weights))
+        parts = [(weight, follow(value)) for value, weight in spread.weights.items()]
+        return parts[0][1] if len(parts) == 1 and not spread.stops else self.mixed(parts, spread)
+
+    def together(self, nodes: Sequence[ir.Expr], within: ir.Node) -> Plan:
+        """The values of several nodes, as tuples."""
+        if not any(self.traits(node).rolls for node in nodes):
+            values = [self.plain(node) for node in nodes]
+
+            def all_plain(scope: Names) -> Spread:
+                try:
+                    return Spread({tuple([value(scope) for value in values]): 1}, 1)
+                except (RuleError, Unsettled) as error:
+                    return stopped(self.stop_for(error, within))
+
+            return all_plain
+        plans = [self.plan(node, within) for node in nodes]
+
+        def plan(scope: Names) -> Spread:
+            spreads = [part(scope) for part in plans]
+            size = math.prod([len(spread.weights) for spread in spreads])
+            self.budget.hold(size)
+            self.budget.spend(4 + size // 2)
+            weights = [1]
+            for spread in spreads:
+                weights = [weight * other for weight in weights for other in spread.weights.values()]
+            return in_turn(spreads, dict(zip(product(*[spread.weights for spread in spreads]), weights, strict=True)))
+
+        return plan
+
+    def _roll(self, node: ir.Roll) -> Plan:
+        context, operand = self.context, self.plan(node.operand, node)
+
+        def thrown(scope: Names) -> Spread:
+            dice = scope["dice"]
+            if isinstance(dice, Percent):
+                try:
+                    points = min(100, max(0, whole_points(dice)))
+                except RuleError as error:
+                    return stopped(self.stop_for(error, node))
+                return Spread({held: w for held, w in ((False, 100 - points), (True, points)) if w}, 100).reduced()
+            if not isinstance(dice, Dice):
+                return certain(dice)
+            context.has_exploded |= any(term.explode for term in dice.terms)
+            return total_of(dice, context.depth, self.budget)
+
+        remembered = context.remembering(thrown, ["dice"])
+        if isinstance(node.operand, ir.Literal):
+            fixed = {"dice": node.operand.value}
+            return context.remembering(lambda scope: thrown(fixed), ())
+        return lambda scope: self.then(operand(scope), lambda dice: remembered({"dice": dice}))
+
+    def _call(self, node: ir.Call) -> Plan:
+        context, need = self.context, node.need if isinstance(node, Ask) else WHOLE
+        names = [argument.name for argument in node.arguments]
+        arguments = self.together([argument.value for argument in node.arguments], node)
+        rule: Plan | None = None
+
+        def called(scope: Names, values: tuple[Any, ...]) -> Spread:
+            nonlocal rule
+            rule = rule or rule_plan(context, node.name, need)
+            inner = dict(zip(names, values, strict=True))
+            inner[ir.SCENE] = scope.get(ir.SCENE)
+            if node.name != self.rule:
+                return rule(inner)
+            depth = context.depth
+            if not depth.nesting:
+                return stopped(NESTED)
+            context.go_to(depth._replace(nesting=depth.nesting - 1))
+            try:
+                return rule(inner)
+            finally:
+                context.go_to(depth)
+
+        return lambda scope: self.then(arguments(scope), lambda values: called(scope, values))
+
+    def _fight(self, node: ir.Fight) -> Plan:
+        context, fields = self.context, node.fields if isinstance(node, AskFight) else None
+        sides = self.together(node.sides, node)
+
+        def fought(scope: Names) -> Spread:
+            if context.is_vague(scope["sides"]):
+                return stopped(unsettled(scope["sides"]).cut)
+            try:
+                return context.fight(node.combat, scope["sides"], fields)
+            except RuleError as error:
+                return stopped(self.stop_for(error, node))
+
+        remembered = context.remembering(fought, ["sides"])
+        return lambda scope: self.then(sides(scope), lambda fighters: remembered({"sides": fighters}))
+
+    def _sum(self, node: ir.Arithmetic) -> Plan:
+        first = self.plan(node.first, node)
+        rest = [(sign == "-", self.plan(operand, node)) for sign, operand in node.rest]
+
+        def plan(scope: Names) -> Spread:
+            result = first(scope)
+            for is_taken_away, operand in rest:
+                result = added(result, operand(scope), self.budget, is_taken_away)
+            return result
+
+        return plan
+
+    def _operation(self, node: ir.Expr) -> Plan:
+        context, operation = self.context, Operation(node, self.context.host)
+        plans = [self.plan(operand, node) for operand in operation.operands]
+        sign = node.operator if isinstance(node, ir.Compare) and not node.operator.endswith("in") else ""
+
+        def vaguely(scope: Names, values: tuple[Any, ...]) -> Any:
+            self.budget.spend(10)
+            if not isinstance(node, ir.Call):
+                return operation.vaguely(*values)
+            if isinstance(context.host.lowered.functions[node.name], ir.Schedule):
+                raise unsettled(*values)
+            inner = {argument.name: value for argument, value in zip(node.arguments, values, strict=False)}
+            return _only(rule_plan(context, node.name)(inner | {ir.SCENE: scope.get(ir.SCENE)}))
+
+        def plan(scope: Names) -> Spread:
+            spreads = [part(scope) for part in plans]
+            if sign and is_whole(spreads[0]) and is_whole(spreads[1]):
+                return compared(spreads[0], sign, spreads[1], self.budget)
+            size = math.prod([len(spread.weights) for spread in spreads])
+            self.budget.weigh(4 + 3 * size, math.prod([spread.total for spread in spreads]))
+            may_be_vague = any(context.is_vague(tuple(spread.weights)) for spread in spreads)
+            weights: dict[Any, int] = {}
+            stops: dict[Any, int] = {}
+            shares = map(math.prod, product(*[spread.weights.values() for spread in spreads]))
+            for values, weight in zip(product(*[spread.weights for spread in spreads]), shares, strict=True):
+                try:
+                    is_vague = may_be_vague and context.is_vague(values)
+                    value = vaguely(scope, values) if is_vague else operation.function(*values)
+                except (RuleError, Unsettled) as error:
+                    self.budget.spend(20)
+                    add_into(stops, {self.stop_for(error, node): weight})
+                    continue
+                weights[value] = weights.get(value, 0) + weight
+                if size > 1000:
+                    self.budget.hold(len(weights))
+                    self.budget.spend(0)
+            spread = in_turn(spreads, weights)
+            add_into(stops, spread.stops)
+            return Spread(weights, spread.total, stops)
+
+        return plan
+
+
+_NEVER = Spread({}, 1)
+
+
+def _is_number(node: ir.Expr) -> bool:
+    return isinstance(node.type, ir.Int) or node.type is ir.NUMBER
+
+
+def _only(spread: Spread) -> Any:
+    """The value of something that is not random, or the error that stopped it."""
+    for stop in spread.stops:
+        assert isinstance(stop, Cut | Failure)
+        raise Unsettled(stop) if isinstance(stop, Cut) else stop.error()
+    return next(iter(spread.weights))

@@ -1,0 +1,136 @@
+"""Answers as a picture: one SVG bar chart for each table."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from html import escape
+
+from rulec.odds.answers import Answer, Row, rows_of, side_by_side, weight_of
+from rulec.odds.statistics import decimal_text, percent_text, summarise
+from rulec.runtime.estimate import Estimate
+
+_COLOURS = (
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#555555",
+)  # Told apart by the colour-blind.
+_WIDTH, _LEFT, _RIGHT, _HEIGHT = 720, 56, 20, 220
+_LETTER = 6.8  # The width of an average character.
+
+
+def plot(answers: Sequence[Answer]) -> str:
+    """A whole SVG document. Fields that never vary are left out, unless there is nothing else."""
+    groups = side_by_side(answers)
+    varied = [group for group in groups if len(rows_of([a.odds for a in group if a.odds], 2)) > 1]
+    questions = list(dict.fromkeys(answer.question for answer in answers))
+    parts, top = [], 0.0
+    for group in varied or groups:
+        panel = _Panel(group, [_COLOURS[questions.index(answer.question) % len(_COLOURS)] for answer in group])
+        parts += [f'<g transform="translate(0 {top:g})">', *panel.shapes(), "</g>"]
+        top += panel.height
+    size = f'width="{_WIDTH}" height="{top:g}" viewBox="0 0 {_WIDTH} {top:g}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" font-family="sans-serif" font-size="12" fill="#222">'
+    title = f"<title>{_text('Odds of ' + ', '.join(questions), 500)}</title>"
+    return "\n".join([head, title, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
+
+
+def _text(text: str, most: int) -> str:
+    shown = "".join(char if char.isprintable() else " " for char in text)
+    return escape(shown if len(shown) <= most else shown[: most - 1] + "…")
+
+
+class _Panel:
+    def __init__(self, group: Sequence[Answer], colours: Sequence[str]) -> None:
+        self.series = [
+            (answer, answer.odds, colour) for answer, colour in zip(group, colours, strict=True) if answer.odds
+        ]
+        self.is_numeric = all(summarise(odds) for _, odds, _ in self.series)
+        self.rows = _without_gaps(rows_of([odds for _, odds, _ in self.series], 160 if self.is_numeric else 24))
+        self.chances = [[weight_of(odds, row) / odds.total for row in self.rows] for _, odds, _ in self.series]
+        self.slot = (_WIDTH - _LEFT - _RIGHT) / max(1, len(self.rows))
+        self.longest = _LETTER * min(30, max((len(row.label) for row in self.rows), default=0))
+        self.slants = not self.is_numeric and self.longest > self.slot
+        self.base = 28 + 18 * len(self.series) + _HEIGHT
+        self.height = round(self.base + 40 + self.slants * self.longest * 0.8)
+        peak = max((chance for series in self.chances for chance in series), default=0) or 1
+        power = 10 ** math.floor(math.log10(peak / 5))
+        self.step = next(size * power for size in (1, 2, 5, 10) if size * power * 5 >= peak * 0.999)
+        self.lines = math.ceil(peak / self.step * 0.999999)
+
+    def _y(self, chance: float) -> float:
+        return float(self.base - _HEIGHT * chance / (self.step * self.lines))
+
+    def shapes(self) -> Iterator[str]:
+        yield from self._legend()
+        for line in range(self.lines + 1):
+            y, colour = self._y(line * self.step), "#ddd" if line else "#222"
+            yield f'<path d="M{_LEFT} {y:.1f}H{_WIDTH - _RIGHT}" stroke="{colour}"/>'
+            yield f'<text x="{_LEFT - 6}" y="{y + 4:.1f}" text-anchor="end">{line * self.step * 100:.6g}%</text>'
+        for index in range(len(self.series)):
+            yield from (
+                self._line(index)
+                if len(self.series) > 1 and self.slot < 4 * len(self.series) + 4
+                else self._bars(index)
+            )
+        yield from self._labels()
+
+    def _legend(self) -> Iterator[str]:
+        for index, (answer, odds, colour) in enumerate(self.series):
+            notes = []
+            if summary := summarise(odds):
+                notes.append(
+                    f"mean {decimal_text(summary.mean.about if isinstance(summary.mean, Estimate) else summary.mean)}"
+                )
+            if odds.errors:
+                notes.append(f"fails {percent_text(sum(chance for _, chance in odds.errors))}")
+            notes += [f"{percent_text(odds.cut)} cut"] * bool(odds.cut) + [f"{odds.runs or 0:,} runs"] * bool(odds.runs)
+            name, y = ".".join(filter(None, (answer.question, answer.field))), 22 + 18 * index
+            yield f'<rect x="{_LEFT}" y="{y - 10}" width="11" height="11" fill="{colour}"/>'
+            yield (
+                f'<text x="{_LEFT + 17}" y="{y}"><tspan font-weight="bold">{_text(name, 60)}</tspan>'
+                f'<tspan dx="10" fill="#555">{_text(", ".join(notes), 60)}</tspan></text>'
+            )
+
+    def _bars(self, index: int) -> Iterator[str]:
+        width = min(self.slot * 0.84, 120) / len(self.series)
+        for place, (row, chance) in enumerate(zip(self.rows, self.chances[index], strict=True)):
+            if chance:
+                x, y = _LEFT + (place + 0.5) * self.slot + (index - len(self.series) / 2) * width, self._y(chance)
+                box = f'x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{self.base - y:.1f}"'
+                tip = _text(f"{row.label}: {percent_text(chance)}", 200)
+                yield f'<rect {box} fill="{self.series[index][2]}"><title>{tip}</title></rect>'
+
+    def _line(self, index: int) -> Iterator[str]:
+        points = [f"{_LEFT + (n + 0.5) * self.slot:.1f},{self._y(c):.1f}" for n, c in enumerate(self.chances[index])]
+        yield f'<polyline points="{" ".join(points)}" fill="none" stroke="{self.series[index][2]}" stroke-width="2"/>'
+
+    def _labels(self) -> Iterator[str]:
+        longest = _LETTER * max((len(row.label) for row in self.rows[1:-1] or self.rows), default=0)
+        room = 1 if not self.is_numeric else math.ceil((min(longest, self.longest) + 8) / self.slot)
+        every = next((step for step in (1, 2, 5, 10, 20, 50) if step >= room), room)
+        first = next((n for n, row in enumerate(self.rows) if row.label.isdigit() and int(row.label) % every == 0), 0)
+        for place, row in enumerate(self.rows):
+            x, y, label = _LEFT + (place + 0.5) * self.slot, self.base + 16, _text(row.label, 30)
+            if self.slants:
+                yield f'<text transform="translate({x:.1f} {y}) rotate(-50)" text-anchor="end">{label}</text>'
+            elif (place - first) % every == 0 and (
+                not self.is_numeric or _LETTER * len(row.label) <= every * self.slot
+            ):
+                yield f'<text x="{x:.1f}" y="{y}" text-anchor="middle">{label}</text>'
+
+
+def _without_gaps(rows: list[Row]) -> list[Row]:
+    """Whole numbers that cannot come up keep their place on the axis, where there is room."""
+    single = [place for place, row in enumerate(rows) if len(row.values) == 1 and type(row.values[0]) is int]
+    if not single or single[-1] - single[0] + 1 != len(single):
+        return rows
+    known = {rows[place].values[0]: rows[place] for place in single}
+    if max(known) - min(known) > min(160, 3 * len(known)):
+        return rows
+    middle = [known.get(value, Row(str(value), [])) for value in range(min(known), max(known) + 1)]
+    return rows[: single[0]] + middle + rows[single[-1] + 1 :]

@@ -1,0 +1,115 @@
+"""Lists that the rules only count, add up or take the top of.
+
+Of all the lists that come to the same under every such reading, one is kept, with the weight of them all. The rules
+then run on that one, unchanged, and cannot tell.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+from rulec.odds import vague
+from rulec.odds.budget import Budget
+from rulec.odds.spread import Spread, in_turn
+from rulec.odds.vague import Vague, lowest_of
+
+SKIPPED = object()  # What a reading makes of an item that its condition leaves out.
+
+
+def _extreme(plain: Callable[[Any, Any], Any], bounded: Callable[[Sequence[Any]], Any]) -> Callable[[Any, Any], Any]:
+    def join(one: Any, other: Any) -> Any:
+        if one is None or other is None:
+            return other if one is None else one
+        return bounded([one, other]) if type(one) is Vague or type(other) is Vague else plain(one, other)
+
+    return join
+
+
+class Reducer(NamedTuple):
+    """How values are brought to one summary: that of none, that of so many copies of one, and of two together."""
+
+    empty: Any
+    copies: Callable[[Any, int], Any]
+    join: Callable[[Any, Any], Any]
+
+
+REDUCERS = {
+    "sum": Reducer(0, operator.mul, operator.add),
+    "any": Reducer(False, lambda value, _: value, operator.or_),
+    "all": Reducer(True, lambda value, _: value, operator.and_),
+    "max": Reducer(None, lambda value, _: value, _extreme(max, vague.highest)),
+    "min": Reducer(None, lambda value, _: value, _extreme(min, vague.lowest)),
+    "set": Reducer(frozenset(), lambda value, _: frozenset([value]), operator.or_),
+    "bag": Reducer((), lambda value, count: (value,) * count, lambda a, b: tuple(sorted(a + b, key=lowest_of))),
+    "list": Reducer((), lambda value, count: (value,) * count, operator.add),
+}
+
+
+def itself(item: Any) -> Any:
+    return item
+
+
+class Reading(NamedTuple):
+    """One way in which a list is read: `value` of each item in the window, brought together by the reducer.
+
+    The window is the `size` items that are "highest", "lowest" or "first"; or "" for all.
+    """
+
+    reducer: str
+    value: Callable[[Any], Any] = itself
+    window: str = ""
+    size: int = 0
+
+
+def _for_parts(reading: Reading) -> tuple[Reducer, Callable[[Any], Any]]:
+    """How to summarise a part of a list. Which of its items are in a window depends on the other parts."""
+    if not reading.window:
+        return REDUCERS[reading.reducer], reading.value
+
+    def join(one: tuple[Any, ...], other: tuple[Any, ...]) -> tuple[Any, ...]:
+        if reading.window == "first":
+            return (one + other)[: reading.size]
+        items = sorted(one + other, key=lowest_of, reverse=reading.window == "highest")
+        return tuple(items if Vague in map(type, items) else items[: reading.size])
+
+    return REDUCERS["list"]._replace(join=join), itself
+
+
+def joined(parts: Iterable[Spread], readings: Sequence[Reading], budget: Budget) -> Spread:
+    """Independent lists end to end, one part at a time."""
+    ways = [_for_parts(reading) for reading in readings]
+    joins = [reducer.join for reducer, _ in ways]
+
+    def summary(items: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(
+            reduce(reducer.join, [reducer.copies(v, 1) for v in map(value, items) if v is not SKIPPED], reducer.empty)
+            for reducer, value in ways
+        )
+
+    examples: dict[Any, tuple[Any, ...]] = {summary(()): ()}
+    so_far = Spread(dict.fromkeys(examples, 1), 1)
+    previous, classes = None, dict[Any, list[Any]]()
+    for part in parts:
+        if part is not previous:
+            previous, classes = part, {}
+            budget.spend(sum(4 + 2 * len(items) * len(ways) for items in part.weights))
+            for items, weight in part.weights.items():
+                classes.setdefault(summary(items), [0, items])[0] += weight
+        budget.weigh(len(examples) * len(classes) * (2 + len(ways)), so_far.total, part.total)
+        weights: dict[Any, int] = {}
+        longer = {}
+        for state, weight in so_far.weights.items():
+            for other, (share, items) in classes.items():
+                key = tuple(map(operator.call, joins, state, other))
+                if key in weights:
+                    weights[key] += weight * share
+                else:
+                    weights[key] = weight * share
+                    longer[key] = examples[state] + items
+            budget.hold(len(weights))
+        budget.spend(sum(map(len, longer.values())) // 32)
+        examples, so_far = longer, in_turn((so_far, part), weights)
+    return so_far.map(examples.__getitem__)

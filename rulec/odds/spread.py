@@ -1,0 +1,131 @@
+"""Distributions as whole-number weights over one total: the engine's working form."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeAlias
+
+from rulec.runtime.errors import RuleError
+
+
+class Failure(NamedTuple):
+    """An outcome on which the rules raise an error."""
+
+    kind: type[RuleError]
+    reason: str
+    rule: str = ""
+    place: str = ""
+
+    def error(self) -> RuleError:
+        return self.kind(self.reason, self.rule, self.place)
+
+
+class Cut(NamedTuple):
+    """An endless tail that was left out. If it is `short`, following the dice that much further would settle it."""
+
+    cause: str
+    short: int = 0
+
+
+class Ended(NamedTuple):
+    """The result with which a rule or a chain stopped."""
+
+    value: Any
+
+
+UNSETTLED = Cut("exploding dice")
+NESTED = Cut("a table that names itself")
+UNEXPLORED = Cut("a loop with endless states")
+
+Stops: TypeAlias = Mapping[Any, int]
+NO_STOPS: Stops = {}
+
+
+class Spread:
+    """The weight of each value, and of each way to stop without one. They add up to `total`, and never change."""
+
+    __slots__ = ("stops", "total", "weights")
+
+    def __init__(self, weights: dict[Any, int], total: int, stops: Stops = NO_STOPS) -> None:
+        self.weights = weights
+        self.total = total
+        self.stops = stops
+
+    def map(self, change: Callable[[Any], Any]) -> Spread:
+        """The spread of a function of the value."""
+        weights: dict[Any, int] = {}
+        for value, weight in self.weights.items():
+            changed = change(value)
+            weights[changed] = weights.get(changed, 0) + weight
+        return Spread(weights, self.total, self.stops)
+
+    def then(self, follow: Callable[[Any], Spread]) -> Spread:
+        """The spread of a random function of the value."""
+        return mix([(weight, follow(value)) for value, weight in self.weights.items()], self.total, self.stops)
+
+    def ended(self) -> Spread:
+        """This spread with every value as a result that stops."""
+        results: dict[Hashable, int] = {Ended(value): weight for value, weight in self.weights.items()}
+        add_into(results, self.stops)
+        return Spread({}, self.total, results)
+
+    def resumed(self) -> Spread:
+        """The opposite of `ended`, for a spread that has only stops."""
+        weights = {stop.value: weight for stop, weight in self.stops.items() if type(stop) is Ended}
+        return Spread(weights, self.total, {stop: w for stop, w in self.stops.items() if type(stop) is not Ended})
+
+    def reduced(self) -> Spread:
+        """The same chances over the smallest total."""
+        common = math.gcd(self.total, *self.stops.values(), *self.weights.values())
+        if common == 1:
+            return self
+        weights = {value: weight // common for value, weight in self.weights.items()}
+        return Spread(weights, self.total // common, {stop: w // common for stop, w in self.stops.items()})
+
+
+def certain(value: object) -> Spread:
+    return Spread({value: 1}, 1)
+
+
+def stopped(stop: object) -> Spread:
+    return Spread({}, 1, {stop: 1})
+
+
+def failure(error: RuleError) -> Failure:
+    return Failure(type(error), error.reason, error.rule, error.place)
+
+
+def add_into(target: dict[Any, int], weights: Mapping[Any, int], scale: int = 1) -> None:
+    get = target.get
+    for value, weight in weights.items():
+        target[value] = get(value, 0) + weight * scale
+
+
+def mix(parts: Iterable[tuple[int, Spread]], total: int, stops: Stops = NO_STOPS) -> Spread:
+    """One of several spreads, chosen by weights that with `stops` add up to `total`."""
+    parts = list(parts)
+    if len(parts) == 1 and not stops:
+        return parts[0][1]
+    common = math.lcm(*{part.total for _, part in parts})
+    weights: dict[Any, int] = {}
+    all_stops = {stop: weight * common for stop, weight in stops.items()}
+    for weight, part in parts:
+        scale = weight * (common // part.total)
+        add_into(weights, part.weights, scale)
+        if part.stops:
+            add_into(all_stops, part.stops, scale)
+    return Spread(weights, total * common, all_stops)
+
+
+def in_turn(spreads: Iterable[Spread], weights: dict[Any, int]) -> Spread:
+    """Independent spreads, one after another, given the weights of what their values come to together."""
+    total, going, stops = 1, 1, dict[Hashable, int]()
+    for spread in spreads:
+        if stops:
+            stops = {stop: weight * spread.total for stop, weight in stops.items()}
+        if spread.stops and going:
+            add_into(stops, spread.stops, going)
+        total *= spread.total
+        going *= spread.total - sum(spread.stops.values()) if spread.stops else spread.total
+    return Spread(weights, total, stops)

@@ -1,0 +1,248 @@
+"""The odds of what dice add up to."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from math import comb
+
+from rulec.odds.budget import Budget
+from rulec.odds.depth import Depth
+from rulec.odds.spread import Spread, certain
+from rulec.odds.sums import added, product_cost, unpacked, width_for
+from rulec.odds.vague import INFINITY, Vague
+from rulec.runtime.dice import Dice, Term
+
+
+def total_of(dice: Dice, depth: Depth, budget: Budget) -> Spread:
+    """The total of a throw. Where dice explode, all totals from some bound up are one vague outcome."""
+    result = None
+    for term in dice.terms:
+        if term.number and term.scale:
+            spread = _term_total(term, depth, budget)
+            spread = spread if term.scale == 1 else spread.map(partial(operator.mul, term.scale))
+            result = spread if result is None else added(result, spread, budget)
+            budget.hold(len(result.weights))
+    if result is None:
+        return certain(dice.adds)
+    return result.map(lambda value: value + dice.adds) if dice.adds else result
+
+
+def one_die(term: Term, budget: Budget) -> dict[int, int]:
+    """How many sides show each face."""
+    budget.hold(term.sides)
+    budget.spend(term.sides // 4)
+    return dict(Counter(term.faces)) if term.faces else dict.fromkeys(range(1, term.sides + 1), 1)
+
+
+class Exploding:
+    """A die that explodes: `tops` of its sides show `top` and go on, and the faces in `last` end it."""
+
+    def __init__(self, term: Term, budget: Budget) -> None:
+        self.last = one_die(term, budget)
+        self.top = max(self.last)
+        self.tops = self.last.pop(self.top)
+        self.sides = term.sides
+        self.explosions = Fraction(self.tops, self.sides - self.tops)  # How many there are, on average.
+        self.mean = Fraction(sum(term.all_faces), self.sides - self.tops)
+        self._budget = budget
+
+    def capped(self, bound: int) -> Spread:
+        """The die's total, with `bound` standing for itself and all above it."""
+        levels = max(1, -((min(self.last) - bound) // self.top))
+        self._budget.hold(levels * len(self.last), levels * self.sides.bit_length())
+        self._budget.weigh(levels * len(self.last), self.sides**levels)
+        weights = {bound: self.tops**levels}
+        for level in range(levels):
+            scale = self.tops**level * self.sides ** (levels - level - 1)
+            for face, count in self.last.items():
+                value = min(bound, level * self.top + face)
+                weights[value] = weights.get(value, 0) + count * scale
+        return Spread(weights, self.sides**levels)
+
+    def counts(self, dice: int, bound: int) -> Spread:
+        """How often so many dice explode in all, with `bound` standing for itself and all above it."""
+        total = self.sides ** (dice + bound - 1)
+        self._budget.hold(bound, total.bit_length())
+        self._budget.weigh(4 * bound, total)
+        weights, weight = {}, (self.sides - self.tops) ** dice * self.sides ** (bound - 1)
+        for count in range(bound):
+            weights[count] = weight
+            weight = weight * (dice + count) * self.tops // ((count + 1) * self.sides)
+        weights[bound] = total - sum(weights.values())
+        return Spread(weights, total)
+
+    def enough_counts(self, dice: int, least: int, depth: Depth) -> Spread:
+        return deep_enough(lambda bound: self.counts(dice, bound), least, depth)
+
+    def further(self, dice: int, counts: Spread) -> Vague:
+        """How many more explosions there are than the bound of their counts, when it is reached."""
+        tail: Vague = list(with_tail(counts, dice * self.explosions).weights)[-1]
+        return tail + int(-tail.low)
+
+    def negligible_from(self, dice: int, depth: Depth) -> int:
+        """A total that any of so many dice is unlikely enough to reach."""
+        levels = 1
+        while not depth.leaves_little(dice * self.tops**levels, self.sides**levels):
+            levels += 1
+        return levels * self.top + 1
+
+
+def deep_enough(capped: Callable[[int], Spread], bound: int, depth: Depth) -> Spread:
+    """A capped spread, with the cap (its highest value) raised from `bound` until little enough lies at it."""
+    while True:
+        spread = capped(bound)
+        if depth.leaves_little(spread.weights.get(bound, 0), spread.total):
+            return spread
+        bound += bound // 3 + 1
+
+
+def with_tail(capped: Spread, mean: Fraction) -> Spread:
+    """A capped spread with its cap made vague, given the mean of the whole."""
+    weights = dict(capped.weights)
+    bound = max(weights)
+    tail = weights.pop(bound)
+    tail_mean = (mean * capped.total - sum(map(operator.mul, weights, weights.values()))) / tail
+    return Spread(weights | {Vague(bound, INFINITY, tail_mean, tail_mean): tail}, capped.total)
+
+
+def _term_total(term: Term, depth: Depth, budget: Budget) -> Spread:
+    budget.fits(term.number * (term.sides - 1).bit_length())
+    if not term.explode:
+        die = Spread(one_die(term, budget), term.sides)
+        return _kept(die, term.number, term.counted(term.number), budget)
+    exploding = Exploding(term, budget)
+    if not term.keep:
+        return _exploding_sum(exploding, term.number, depth, budget)
+    if term.explode == "!!":
+        return _compounded_and_kept(exploding, term, depth, budget)
+    return _added_and_kept(exploding, term, depth, budget)
+
+
+def _kept(die: Spread, number: int, counted: slice, budget: Budget, below: int | None = None) -> Spread:
+    """The total of those of so many dice that count, which are the highest or the lowest of them."""
+    kept = len(range(number)[counted])
+    if kept == number or not kept:
+        return _sum(die, kept, budget)
+    if not counted.start:
+        return _highest(die, number, kept, budget, below)
+    return _highest(die.map(operator.neg), number, kept, budget, None).map(operator.neg)
+
+
+def _sum(die: Spread, number: int, budget: Budget) -> Spread:
+    if number <= 1:
+        return die if number else certain(0)
+    low, sides = min(die.weights), len(die.weights)
+    if sides == die.total == max(die.weights) - low + 1:
+        return _uniform_sum(number, sides, low, budget)
+    half = _sum(die, number // 2, budget)
+    double = added(half, half, budget)
+    budget.hold(len(double.weights))
+    return added(double, die, budget) if number % 2 else double
+
+
+def _uniform_sum(number: int, sides: int, low: int, budget: Budget) -> Spread:
+    """Each count follows from three earlier ones, by differentiating ((1 - x^sides) / (1 - x))^number."""
+    last, total = number * (sides - 1), sides**number
+    budget.hold(last + 1, total.bit_length())
+    budget.weigh(last, total)
+    ways = [0] * sides + [1]
+    for k in range(last // 2):
+        rest = (k + 1 - sides - number * sides) * ways[k + 1] + (last - k + sides) * ways[k]
+        ways.append(((k + number) * ways[-1] + rest) // (k + 1))
+    ways = ways[sides:]
+    return Spread(dict(enumerate(ways + ways[: (last + 1) // 2][::-1], number * low)), total)
+
+
+def _highest(die: Spread, number: int, kept: int, budget: Budget, below: int | None) -> Spread:
+    """The sum of the highest dice, by the face of the last one kept. Totals from `below` up may be left out."""
+    faces, total = sorted(die.weights), die.total**number
+    low, bits = faces[0], 8 * width_for(total)
+    size = kept * (faces[-1] - low) + 1 if below is None else max(0, below - kept * low)
+    budget.hold(size, bits)
+    if kept == 1:
+        weights, under = {}, 0
+        budget.weigh(4 * len(faces), total)
+        for face in faces:
+            weights[face] = (under + die.weights[face]) ** number - under**number
+            under += die.weights[face]
+        return Spread(weights, total)
+    sums, higher, lower, previous = 0, 0, die.total, faces[-1]
+    for face in reversed(faces):
+        weight = die.weights[face]
+        lower -= weight
+        higher <<= bits * (previous - face)  # The higher faces, as a polynomial in their excess over this one.
+        room = size - kept * (face - low)
+        if room > 0:
+            mask, polynomial = (1 << bits * room) - 1, 0
+            budget.weigh(kept * kept, total)
+            budget.spend(kept * product_cost(room * bits // 16, higher.bit_length() // 8) + size * bits // 4000)
+            for above in reversed(range(kept)):
+                rest = number - above
+                too_few = sum(comb(rest, same) * weight**same * lower ** (rest - same) for same in range(kept - above))
+                ways = comb(number, above) * ((weight + lower) ** rest - too_few)
+                polynomial = (polynomial * (higher & mask) + ways) & mask
+            sums += polynomial << bits * kept * (face - low)
+        higher, previous = higher + weight, face
+    return Spread(unpacked(sums, kept * low, bits // 8), total)
+
+
+def _capped_at(spread: Spread, bound: int) -> Spread:
+    weights = {value: weight for value, weight in spread.weights.items() if value < bound}
+    return Spread(weights | {bound: spread.total - sum(weights.values())}, spread.total)
+
+
+def _exploding_sum(die: Exploding, number: int, depth: Depth, budget: Budget) -> Spread:
+    """The faces that end the dice, and the top face for each explosion."""
+    ends = _sum(Spread(die.last, die.sides - die.tops), number, budget)
+    least = min(ends.weights)
+
+    def capped(bound: int) -> Spread:
+        counts = die.counts(number, -((least - bound) // die.top))
+        return _capped_at(added(ends, counts.map(lambda count: count * die.top), budget), bound)
+
+    start = max(depth.reach, least + 1, die.negligible_from(number, depth))
+    return with_tail(deep_enough(capped, start, depth), number * die.mean)
+
+
+def _compounded_and_kept(die: Exploding, term: Term, depth: Depth, budget: Budget) -> Spread:
+    counted = term.counted(term.number)
+    kept, least = len(range(term.number)[counted]), min(die.last)
+    if not kept:
+        return certain(0)
+
+    def capped(bound: int) -> Spread:
+        single = die.capped(bound - (kept - 1) * min(0, least))
+        return _capped_at(_kept(single, term.number, counted, budget, bound), bound)
+
+    start = max(depth.reach, kept * least + 1, 0 if counted.start else die.negligible_from(term.number, depth))
+    spread = deep_enough(capped, start, depth)
+    bound = max(spread.weights)
+    # The throw that reaches the bound passes it by less than the top face, and at most every die is still to end.
+    most = bound + die.top + term.number * die.mean if least >= 0 else INFINITY
+    return spread.map(lambda value: Vague(bound, INFINITY, bound, most) if value == bound else value)
+
+
+def _added_and_kept(die: Exploding, term: Term, depth: Depth, budget: Budget) -> Spread:
+    """The pool is the faces that end the dice, under one top face for each explosion."""
+    number, drops = term.number, term.keep in ("dh", "dl")
+    if drops:
+        counts = die.enough_counts(number, term.kept + depth.reach // die.top + 1, depth)
+    else:
+        counts = die.counts(number, max(1, term.kept))
+    bound, last = max(counts.weights), Spread(die.last, die.sides - die.tops)
+    more = die.further(number, counts)
+    ends: dict[tuple[int, int], Spread] = {}
+
+    def given(count: int) -> Spread:
+        places = range(number + count)[term.counted(number + count)]
+        window = max(0, places.start - count), max(0, places.stop - count)
+        if window not in ends:
+            ends[window] = _kept(last, number, slice(*window), budget)
+        tops = len(range(places.start, min(places.stop, count)))
+        extra = (tops + (more if drops and count == bound else 0)) * die.top
+        budget.spend(2 * len(ends[window].weights))
+        return ends[window].map(lambda value: value + extra)
+
+    return counts.then(given)

@@ -1,0 +1,260 @@
+"""Values known only by their bounds: what exploding dice come to beyond the depth that is followed.
+
+A test that the bounds settle is exact for the whole endless tail. Anything else raises Unsettled.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from rulec.odds.spread import UNSETTLED, Cut
+from rulec.runtime.numbers import round_half_away
+from rulec.runtime.values import Record
+
+INFINITY = math.inf
+
+
+class Unsettled(Exception):
+    """The answer depends on more than the bounds tell."""
+
+    def __init__(self, cut: Cut = UNSETTLED) -> None:
+        self.cut = cut
+
+
+@dataclass(frozen=True, slots=True)
+class Vague:
+    """A number from `low` to `high`, whose mean lies from `mean_low` to `mean_high`. Any of them may be infinite."""
+
+    low: Any
+    high: Any
+    mean_low: Any
+    mean_high: Any
+
+    def __add__(self, other: Any) -> Vague:
+        that = lifted(other)
+        return Vague(
+            self.low + that.low, self.high + that.high, self.mean_low + that.mean_low, self.mean_high + that.mean_high
+        )
+
+    def __neg__(self) -> Vague:
+        return Vague(-self.high, -self.low, -self.mean_high, -self.mean_low)
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -other
+
+    def __rsub__(self, other: Any) -> Any:
+        return -self + other
+
+    def __mul__(self, other: Any) -> Any:
+        that = lifted(other)
+        if type(other) is Vague:
+            if self.low < 0 or that.low < 0:
+                raise unsettled(self, that)
+            return between(self.low * that.low, self.high * that.high)
+        if other <= 0:
+            return -self * -other if other else 0
+        return Vague(self.low * other, self.high * other, self.mean_low * other, self.mean_high * other)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+@dataclass(frozen=True, slots=True)
+class OpenList:
+    """A list, and `more` further copies of one of its items: a pool in which top faces go on adding dice."""
+
+    items: tuple[Any, ...]
+    repeated: Any
+    more: Vague
+
+
+def lifted(number: Any) -> Vague:
+    if type(number) is Vague:
+        return number
+    if not isinstance(number, int | Fraction):
+        raise Unsettled
+    return Vague(number, number, number, number)
+
+
+def between(low: Any, high: Any, mean_low: Any = -INFINITY, mean_high: Any = INFINITY) -> Any:
+    """A vague number, or the number itself where the bounds meet."""
+    return low if low == high else Vague(low, high, max(low, mean_low), min(high, mean_high))
+
+
+def lowest_of(value: Any) -> Any:
+    """A key by which vague numbers sort among plain ones."""
+    return value.low if type(value) is Vague else value
+
+
+def blended(parts: Sequence[tuple[Vague, int]]) -> Vague:
+    """One vague number that stands for several, each with its weight."""
+    total = sum(weight for _, weight in parts)
+
+    def mean(ends: list[Any]) -> Any:
+        endless = [end for end in ends if type(end) is float]
+        return endless[0] if endless else Fraction(sum(end * w for end, (_, w) in zip(ends, parts, strict=True)), total)
+
+    low, high = min(part.low for part, _ in parts), max(part.high for part, _ in parts)
+    return Vague(low, high, mean([part.mean_low for part, _ in parts]), mean([part.mean_high for part, _ in parts]))
+
+
+_CLEAR = {int, bool, str, Fraction, type(None)}  # Grows by each type that is found to hold no other values.
+
+
+def vague_parts(value: Any) -> list[Vague | OpenList]:
+    """Whatever is vague in a value, however deep."""
+    if type(value) is Vague or type(value) is OpenList:
+        return [value]
+    if isinstance(value, tuple | Record):
+        items = value if isinstance(value, tuple) else vars(value).values()
+        return [] if _CLEAR.issuperset(map(type, items)) else [part for item in items for part in vague_parts(item)]
+    _CLEAR.add(type(value))
+    return []
+
+
+def unsettled(*values: Any) -> Unsettled:
+    """The error for values that are too vague. Deeper dice will settle those that are bounded on both sides."""
+    widths = [part.high - part.low if isinstance(part, Vague) else INFINITY for part in vague_parts(values)]
+    return _short_by(max(widths, default=INFINITY))
+
+
+def _short_by(distance: Any) -> Unsettled:
+    return Unsettled(UNSETTLED if distance == INFINITY else UNSETTLED._replace(short=math.ceil(distance) + 1))
+
+
+def compare(operator: str, left: Any, right: Any) -> bool:
+    """A comparison in which either side may be vague."""
+    if operator in ("in", "not in"):
+        items = right.items if type(right) is OpenList else right
+        return any(compare("==", left, item) for item in items) == (operator == "in")
+    if left is None or right is None:
+        return operator == "!="
+    one, other = lifted(left), lifted(right)
+    if operator in ("==", "!="):
+        if one.high < other.low or other.high < one.low:
+            return operator == "!="
+        if one.low == one.high == other.low == other.high:
+            return operator == "=="
+    else:
+        small, big = (one, other) if operator in ("<", ">=") else (other, one)
+        if small.high < big.low or small.low >= big.high:
+            return bool(small.high < big.low) == (operator in ("<", ">"))
+    raise _short_by(min(one.high - other.low, other.high - one.low))
+
+
+def arithmetic(operator: str, left: Any, right: Any) -> Any:
+    """One operation on numbers of which either may be vague."""
+    one, other = lifted(left), lifted(right)
+    if operator in ("+", "-"):
+        return one + other if operator == "+" else one - other
+    if operator == "*":
+        return left * right
+    if operator == "/" and type(right) is not Vague and right:
+        return left * (1 / Fraction(right))
+    raise unsettled(left, right)
+
+
+def ranked(numbers: Sequence[Any]) -> tuple[Any, ...]:
+    """Numbers from the highest down. Each place is bounded by the same place among the lower and the upper bounds."""
+    bounds = sorted(map(lifted, numbers), key=lambda number: number.low, reverse=True)
+    if all(one.low >= other.high for one, other in zip(bounds, bounds[1:], strict=False)):
+        return tuple(sorted(numbers, key=lowest_of, reverse=True))
+    highs = sorted((number.high for number in bounds), reverse=True)
+    excess = sum(number.mean_high - number.low for number in bounds)
+    return tuple(
+        between(number.low, high, mean_high=INFINITY if excess == INFINITY else number.low + excess)
+        for number, high in zip(bounds, highs, strict=True)
+    )
+
+
+def highest(numbers: Sequence[Any]) -> Any:
+    return ranked(numbers)[0]
+
+
+def lowest(numbers: Sequence[Any]) -> Any:
+    least = min(map(lifted, numbers), key=lambda number: (number.high, number.mean_high))
+    low = min(map(lowest_of, numbers))
+    if sum(lowest_of(number) < least.high for number in numbers) == 1 and low == least.low:
+        return least
+    return between(low, least.high, mean_high=min(lifted(number).mean_high for number in numbers))
+
+
+def _rounding(rounding: Callable[[Any], int]) -> Callable[[Vague], Any]:
+    def rounded(number: Vague) -> Any:
+        low, high = (end if type(end) is float else rounding(end) for end in (number.low, number.high))
+        return between(low, high, number.mean_low - 1, number.mean_high + 1)
+
+    return rounded
+
+
+def _absolute(number: Vague) -> Any:
+    if number.low >= 0 or number.high <= 0:
+        return number if number.low >= 0 else -number
+    return between(0, max(-number.low, number.high))
+
+
+def _taken(numbers: tuple[Any, ...], count: Any) -> tuple[Any, ...]:
+    if type(count) is Vague or count < 0:
+        raise unsettled(count)
+    return numbers[:count]
+
+
+def _clamped(number: Any, low: Any, high: Any) -> Any:
+    if compare(">", low, high):
+        raise Unsettled
+    return highest([low, lowest([number, high])])
+
+
+_BUILTINS: dict[str, Callable[..., Any]] = {
+    "max": lambda *values: highest(values if len(values) > 1 else values[0]),
+    "min": lambda *values: lowest(values if len(values) > 1 else values[0]),
+    "abs": _absolute,
+    "clamp": _clamped,
+    "round_down": _rounding(math.floor),
+    "round_up": _rounding(math.ceil),
+    "round": _rounding(round_half_away),
+    "truncate": _rounding(math.trunc),
+    "sum": lambda numbers: sum(map(lifted, numbers)),
+    "length": len,
+    "sorted": lambda numbers: ranked(numbers)[::-1],
+    "highest": lambda numbers, count: _taken(ranked(numbers), count),
+    "lowest": lambda numbers, count: _taken(ranked(numbers)[::-1], count),
+    "a tuple": lambda *values: values,
+}
+
+
+def builtin(name: str, *arguments: Any) -> Any:
+    """A built-in function of values of which some are vague."""
+    if name != "a tuple" and type(arguments[0]) is OpenList:
+        return _of_open_list(name, *arguments)
+    if name not in _BUILTINS:
+        raise unsettled(*arguments)
+    return _BUILTINS[name](*arguments)
+
+
+def _of_open_list(name: str, pool: OpenList, count: Any = None) -> Any:
+    if name in ("sum", "count", "length"):
+        if vague_parts(pool.items):
+            raise Unsettled
+        return len(pool.items) + pool.more if name == "length" else sum(pool.items) + pool.more * pool.repeated
+    if name in ("any", "all"):
+        return any(pool.items) if name == "any" else all(pool.items)
+    if name in ("max", "min"):
+        return builtin(name, pool.items)
+    if name in ("highest", "lowest") and type(count) is int:
+        found = builtin(name, pool.items, count)
+        if found == builtin(name, pool.items + (pool.repeated,) * min(count, len(pool.items) + 1), count):
+            return found
+        raise _short_by(2 * count)
+    raise Unsettled
+
+
+def item(values: Any, position: Any) -> Any:
+    """An item of a list that holds something vague, counted from 1."""
+    if type(values) is not tuple or type(position) is not int or not 1 <= position <= len(values):
+        raise unsettled(values, position)
+    return values[position - 1]

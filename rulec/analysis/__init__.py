@@ -1,0 +1,43 @@
+"""From a syntax tree to the IR: layers, names, types, and every check that needs no dice."""
+
+import sys
+from dataclasses import dataclass, field
+
+from rulec import ir
+from rulec.analysis.assembly import assemble
+from rulec.analysis.checker import Checker
+from rulec.analysis.examples import check_question
+from rulec.analysis.layers import load_layers
+from rulec.analysis.loader import Loader
+from rulec.analysis.merging import merge
+from rulec.diagnostics import Diagnostic, Report, RulebookError, Source
+from rulec.runtime.limits import LIMITS
+
+_FRAMES_PER_LEVEL = 80  # Every phase recurses over expressions, and analysis does so for a few declarations at once.
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What was found in a rulebook, and its IR if that was no error."""
+
+    rulebook: ir.Rulebook | None
+    diagnostics: list[Diagnostic]
+    _checker: Checker | None = field(default=None, repr=False)
+
+    def expression(self, text: str, expected: ir.Type | None = None, *, throw: bool = False) -> ir.Expr:
+        """A command-line expression over this rulebook. With `throw`, a result that is dice is thrown."""
+        if self.rulebook is None or self._checker is None:
+            raise RulebookError(self.diagnostics)
+        return check_question(self._checker, text, expected, throw)
+
+
+def analyse(source: Source, loader: Loader) -> Analysis:
+    """Check a rulebook with all that it extends, reporting every mistake once."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * LIMITS.nesting))
+    report = Report()
+    layers = load_layers(source, loader, report)
+    if layers is None:
+        return Analysis(None, report.diagnostics)
+    checker = Checker(merge(layers, report), loader, report)
+    rulebook = assemble(checker)
+    return Analysis(None if report.errors else rulebook, report.diagnostics, checker)

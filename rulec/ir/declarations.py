@@ -20,10 +20,11 @@ class Declaration(Node):
     label: str
     prose: str = ""
     change: Literal["replaced", "amended"] | None = None  # What the house layers did to an inherited declaration.
+    original_of: str | None = None  # Set on a replaced declaration that is kept for `original(…)`, under a `_` name.
 
     @property
     def is_plumbing(self) -> bool:
-        """Whether it is left off the sheets. So is an old declaration kept for `original(…)`, which gets such a name."""
+        """Whether its name marks it as not for readers or programs."""
         return self.name.startswith("_")
 
 

@@ -247,7 +247,7 @@ class Convert(Expr):
 
 @dataclass(frozen=True, repr=False)
 class Again(Expr):
-    """Start the rule over with these parameters changed. It stands only as a result, or as a branch of an If that is."""
+    """Start the rule over with these parameters changed. It stands only as a result, perhaps inside Ifs."""
 
     arguments: tuple[Argument, ...]
 

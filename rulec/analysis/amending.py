@@ -1,0 +1,98 @@
+"""Merging the named parts of a declaration and its amendments: the later one wins for each name."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from rulec.analysis.merging import Entry, Merged, conflict
+from rulec.diagnostics import Note, Report, Span
+from rulec.syntax import tree
+
+T = TypeVar("T")
+
+
+def merge_parts(
+    entry: Entry, groups: Iterable[Iterable[tuple[str, Span, T]]], merged: Merged, report: Report
+) -> dict[str, T]:
+    """The winning part for each name, given each layer's parts. A part keeps the position where it first stood."""
+    winners: dict[str, T] = {}
+    history: dict[str, list[Span]] = {}
+    for group in groups:
+        seen: dict[str, Span] = {}
+        for name, span, part in group:
+            if name in seen:
+                message = f"`{name}` stands twice in `{entry.name}`."
+                report.error("duplicate-name", span, message, "Keep one, or rename one.", Note(seen[name], "Here too."))
+                continue
+            seen[name] = span
+            winners[name] = part
+            history.setdefault(name, []).append(span)
+    for name, spans in history.items():
+        rivals = [span for span in spans[:-1] if merged.are_rivals(span.source, spans[-1].source)]
+        if rivals:
+            settle = f"`amend {entry.kind} {entry.name}` with its own `{name}`"
+            report.add(conflict(f"`{name}` in `{entry.name}`", rivals[-1], spans[-1], settle))
+    return winners
+
+
+def amended_body(entry: Entry, parameters: set[str], merged: Merged, report: Report) -> list[tree.Statement]:
+    """A rule's or action's lines, with amended steps and times in place."""
+    bodies = [part.body for part in entry.parts if isinstance(part, tree.Rule | tree.Action)]
+    body = list(bodies[0])
+
+    def name_of(line: tree.Statement) -> str | None:
+        if isinstance(line, tree.Time):
+            return line.name.text
+        if isinstance(line, tree.Assign) and line.operator == "=" and isinstance(line.target, tree.Name):
+            return None if line.target.text in parameters else line.target.text
+        return None
+
+    named = [[(name, line.span, line) for line in lines if (name := name_of(line))] for lines in bodies[1:]]
+    merge_parts(entry, named, merged, report)
+    for lines in bodies[1:]:
+        following: tree.Statement | None = None
+        for line in reversed(lines):
+            name = name_of(line)
+            if name is None:
+                fix = f"To change any other line, write `replace {entry.kind} {entry.name}` and give all its lines."
+                report.error("bad-amend", line.span, "`amend` can change only named steps and times.", fix)
+                continue
+            names = [name_of(old) for old in body]
+            if name in names:
+                body[names.index(name)] = line
+            else:
+                body.insert(_position(body, name, line, following, name_of), line)
+            following = line
+    return body
+
+
+def _position(
+    body: list[tree.Statement],
+    name: str,
+    line: tree.Statement,
+    following: tree.Statement | None,
+    name_of: Callable[[tree.Statement], str | None],
+) -> int:
+    """Where a new line goes: a time after the other times and its steps, a step before the first line that uses it."""
+    if isinstance(line, tree.Time):
+        used = set(names_in(line.value))
+        earlier = [index for index, old in enumerate(body) if isinstance(old, tree.Time) or name_of(old) in used]
+        return earlier[-1] + 1 if earlier else 0
+    users = [index for index, old in enumerate(body) if name in names_in(old)]
+    if users:
+        return users[0]
+    if following is not None:
+        return body.index(following)
+    return len(body) - isinstance(body[-1], tree.Bare | tree.When)
+
+
+def names_in(part: object) -> Iterator[str]:
+    """Every name that a piece of syntax uses as a value."""
+    if isinstance(part, tree.Name):
+        yield part.text
+    elif isinstance(part, tree.Node | tree.Trailer):
+        for attribute, value in vars(part).items():
+            if attribute not in ("span", "name", "table"):
+                yield from names_in(value)
+    elif isinstance(part, list | tuple):
+        for item in part:
+            yield from names_in(item)

@@ -1,0 +1,79 @@
+"""Putting the checked declarations, with the prose, charts and examples, into one Rulebook in reading order."""
+
+from collections.abc import Iterator
+
+from rulec import ir
+from rulec.analysis.checker import Checker
+from rulec.analysis.declarations import check_declaration
+from rulec.analysis.examples import check_chart, check_example
+from rulec.analysis.layers import Layer
+from rulec.analysis.merging import Entry
+from rulec.syntax import tree
+
+
+def assemble(checker: Checker) -> ir.Rulebook:
+    """Check everything. The result is well typed only if no error was reported."""
+    checker.check_all(check_declaration)
+    layers = list(checker.merged.layers.values())
+    sections = _sections(checker, layers)
+    order = sorted(checker.order, key=lambda declaration: isinstance(declaration, ir.Combat))
+    return ir.Rulebook(
+        title=layers[-1].title,
+        layers=tuple(ir.Layer(layer.title, layer.inherited, (layer.source, *layer.table_files)) for layer in layers),
+        sections=sections,
+        choices=checker.choices,
+        records=checker.records,
+        constants={each.name: each for each in order if isinstance(each, ir.Constant)},
+        functions=checker.functions,
+        combats={each.name: each for each in order if isinstance(each, ir.Combat)},
+        order=tuple(order),
+        removals=tuple(checker.merged.removals),
+    )
+
+
+def _sections(checker: Checker, layers: list[Layer]) -> tuple[ir.Section, ...]:
+    """Sections of one title are joined. What a layer adds outside any section goes under the layer's own title."""
+    merged = checker.merged
+    entries = (*merged.declarations.values(), *merged.constants.values())
+    first_places = {id(entry.first.declaration): entry for entry in entries if not entry.removal}
+    sections: dict[str | None, list[ir.Item]] = {None: []}
+    for layer in layers:
+        is_own = layer is layers[-1]
+        title = None if layer is layers[0] else layer.title
+        opening: list[ir.Item] = []  # The prose at the head of the file.
+        is_opening = True
+        for node in layer.file.items:
+            if isinstance(node, tree.Prose) and is_opening:
+                opening.append(ir.Prose(node.span, node.text))
+            elif not isinstance(node, tree.Title | tree.Extends):
+                title = node.title if isinstance(node, tree.Section) else title
+                items = sections.setdefault(title, [])
+                if is_opening and not is_own and layer is not layers[0]:
+                    items += opening
+                    opening = []
+                is_opening = False
+                items += _items(checker, node, first_places.get(id(node)), is_own)
+        position = 0 if is_own or layer is layers[0] else len(sections[None])
+        sections[None][position:position] = opening
+    return tuple(ir.Section(title, tuple(items)) for title, items in sections.items() if items)
+
+
+def _items(checker: Checker, node: tree.Item, entry: Entry | None, is_own: bool) -> Iterator[ir.Item]:
+    if entry:
+        yield from _versions(checker, entry)
+    elif isinstance(node, tree.Prose):
+        yield ir.Prose(node.span, node.text)
+    elif isinstance(node, tree.Example) and is_own:
+        yield check_example(checker, node)
+    elif isinstance(node, tree.Chart):
+        history = checker.merged.charts[node.title]
+        if node is history[0] and isinstance(history[-1], tree.Chart):
+            yield check_chart(checker, history[-1])
+
+
+def _versions(checker: Checker, entry: Entry) -> Iterator[ir.Item]:
+    """A declaration, after any older ones that it still calls."""
+    if entry.replaces:
+        yield from _versions(checker, entry.replaces)
+    if declaration := checker.checked.get(entry):
+        yield declaration

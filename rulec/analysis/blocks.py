@@ -1,0 +1,189 @@
+"""Blocks of steps, `require` and `when` lines, as rules and combat lines have them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rulec import ir
+from rulec.analysis.amending import amended_body
+from rulec.analysis.arguments import match_arguments
+from rulec.analysis.checker import Checker
+from rulec.analysis.conversions import convert, unify
+from rulec.analysis.expressions import check, check_as, check_condition, hint_from, needs_context
+from rulec.analysis.merging import Entry
+from rulec.analysis.scope import Scope, invalid
+from rulec.analysis.signatures import Signature, warn_if_unused
+from rulec.analysis.words import written
+from rulec.diagnostics import Note, Span
+from rulec.runtime.values import default_label
+from rulec.syntax import tree
+
+
+class Block:
+    """Checks the lines that every kind of block shares, from top to bottom."""
+
+    def __init__(self, lines: list[tree.Statement], scope: Scope) -> None:
+        self.scope = scope
+        self.body: list[ir.Statement] = []
+        self.steps: dict[str, Span] = {}
+        targets = (line.target for line in reversed(lines) if isinstance(line, tree.Assign))
+        scope.frame.later_steps = {target.text: target.span for target in targets if isinstance(target, tree.Name)}
+
+    def step(self, line: tree.Assign) -> None:
+        scope, target = self.scope, line.target
+        if not isinstance(target, tree.Name):
+            fix = "Make it an `action`, or make a changed copy, as in `hurt = foe with (hp = foe.hp - 1)`."
+            scope.error("misplaced", line.span, "Only an action can change a field.", fix)
+            return
+        name, value = target.text, check(line.value, scope)
+        if line.trailer.loops or line.trailer.condition:
+            fix = f"Write `{name} = if … then … else …`, or for a list `{name} = [… for … in …]`."
+            value = scope.error(
+                "misplaced", line.span, "A step always gets a value, so it cannot end in `if` or `for`.", fix
+            )
+        if name in scope.locals or line.operator != "=":
+            notes = [Note(self.steps[name], "It is set here.")] if name in self.steps else []
+            message = f"`{name}` is set once and cannot be changed."
+            scope.error("set-twice", target.span, message, "Give the new value a name of its own.", *notes)
+            scope.locals.setdefault(name, ir.NOTHING)
+            return
+        scope.locals[name] = value.type
+        self.steps[name] = target.span
+        self.body.append(ir.Step(line.span, name, value, default_label(name) if line.label is None else line.label))
+
+    def require(self, line: tree.Require) -> None:
+        condition = check_condition(line.condition, self.scope)
+        if line.message:
+            message = check(line.message, self.scope.assuming(condition, False))
+        else:
+            message = ir.Literal(line.span, ir.TEXT, f"This needs {line.condition.span.text}.")
+        self.body.append(ir.Require(line.span, condition, message))
+        self.scope = self.scope.assuming(condition, True)
+
+    def misplaced(self, line: tree.Statement, where: str) -> None:
+        fix = "Move it to an `action`."
+        if isinstance(line, tree.Time) and line.name.text not in ("windup", "takes", "recovery"):
+            fix = f"To name a step, write `{line.name.text} = …`."
+            self.scope.locals.setdefault(line.name.text, ir.NOTHING)
+        elif isinstance(line, tree.When):
+            fix = "Write `if … then … else …`, or move the `when` lines to a rule."
+        elif isinstance(line, tree.Require):
+            fix = "Write the condition alone."
+        elif isinstance(line, tree.Bare):
+            fix = f"Name it as a step (`x = {written(line.span)}`), or use `do` for another action's effects."
+        self.scope.error("misplaced", line.span, f"This line cannot stand in {where}.", fix)
+
+    def step_fields(self) -> list[ir.Parameter]:
+        steps = (line for line in self.body if isinstance(line, ir.Step))
+        return [ir.Parameter(step.span, step.name, step.label, step.value.type) for step in steps]
+
+    def warn_unused_steps(self) -> None:
+        for name, span in self.steps.items():
+            warn_if_unused(self.scope, name, span, "step")
+
+
+class ResultBlock(Block):
+    """A block that ends in a result. `result` is None if it has none and no `when` either."""
+
+    def __init__(self, lines: list[tree.Statement], scope: Scope, declared: ir.Type | None, where: str) -> None:
+        super().__init__(lines, scope)
+        self.result: ir.Expr | None = None
+        self.type: ir.Type = ir.NOTHING
+        self._results: list[ir.Expr | tuple[tree.Expr, Scope]] = []
+        self._declared = declared
+        for index, line in enumerate(lines):
+            if isinstance(line, tree.Bare) or (isinstance(line, tree.When) and line.condition is None):
+                self._add_result(line.value if isinstance(line, tree.Bare) else line.result, self.scope)
+                if index + 1 < len(lines):
+                    self._unreachable(line, lines[index + 1])
+                self._finish()
+                return
+            self._line(line, where)
+        if self._results:
+            last = next(line for line in reversed(lines) if isinstance(line, tree.When))
+            message = "Nothing says what the result is when no `when` line holds."
+            self._results.append(scope.error("missing-result", last.span, message, "End with `otherwise: …`."))
+            self._finish()
+
+    def _line(self, line: tree.Statement, where: str) -> None:
+        if isinstance(line, tree.Assign):
+            self.step(line)
+        elif isinstance(line, tree.Require):
+            self.require(line)
+        elif isinstance(line, tree.When) and line.condition:
+            condition = check_condition(line.condition, self.scope)
+            self._add_result(line.result, self.scope.assuming(condition, True))
+            self.body.append(ir.When(line.span, condition, invalid(line.span)))
+            self.scope = self.scope.assuming(condition, False)
+        else:
+            self.misplaced(line, where)
+
+    def _unreachable(self, result: tree.Statement, following: tree.Statement) -> None:
+        fix = "Move it above the result. If the line above is a condition, start it with `require` or `when`."
+        note = Note(result.span, "This line is the result.")
+        self.scope.error("unreachable-line", following.span, "This line comes after the result.", fix, note)
+
+    def _add_result(self, node: tree.Expr, scope: Scope) -> None:
+        scope.frame.results.update(map(id, _outcomes(node)))
+        waits = self._declared is None and needs_context(node, scope)
+        self._results.append((node, scope.snapshot()) if waits else check(node, scope, self._declared))
+
+    def _finish(self) -> None:
+        hint = hint_from([result for result in self._results if isinstance(result, ir.Expr)], None)
+        values = [result if isinstance(result, ir.Expr) else check(*result, hint) for result in self._results]
+        if self._declared is None:
+            self.type, values = unify(self.scope, values, "the results")
+        else:
+            self.type = self._declared
+            values = [convert(self.scope, value, self.type, "the result") for value in values]
+        results = iter(values)
+        self.body = [replace(line, result=next(results)) if isinstance(line, ir.When) else line for line in self.body]
+        self.result = next(results)
+
+
+def _outcomes(node: tree.Expr) -> Iterator[tree.Expr]:
+    """The expressions that a result can come down to."""
+    if isinstance(node, tree.Group):
+        yield from _outcomes(node.inner)
+    elif isinstance(node, tree.If):
+        for result in (*(result for _, result in node.branches), node.otherwise):
+            yield from _outcomes(result)
+    else:
+        yield node
+
+
+def check_rule(checker: Checker, entry: Entry) -> ir.Rule:
+    signature = Signature(checker, entry)
+    types = {parameter.name: parameter.type for parameter in signature.parameters}
+
+    def check_again(node: tree.Expr, scope: Scope) -> ir.Expr | None:
+        if not isinstance(node, tree.Call) or node.name.text != "again" or "again" in checker.merged.declarations:
+            return None
+        matched = match_arguments("again", node.span, node.arguments, list(types), types, scope) or {}
+        changes = (
+            ir.Argument(new.span, name, check_as(new.value, scope, types[name], name)) for name, new in matched.items()
+        )
+        return ir.Again(node.span, ir.NOTHING, tuple(changes))
+
+    signature.scope.frame.check_result = check_again
+    lines = amended_body(entry, set(types), checker.merged, checker.report)
+    block = ResultBlock(lines, signature.scope, signature.declared, "a rule")
+    result = block.result or _all_steps(signature, block)
+    signature.warn_unused(signature.parameters)
+    if block.result and signature.is_sound and not entry.amendments:
+        block.warn_unused_steps()
+    fields = signature.fields(block.type if block.result else result.type)
+    return ir.Rule(**fields, body=tuple(block.body), result=result, gives_steps=block.result is None)
+
+
+def _all_steps(signature: Signature, block: Block) -> ir.Expr:
+    """The result of a rule that ends in none: a record of its steps."""
+    span, fields = signature.entry.declaration.name.span, block.step_fields()
+    if not signature.is_sound:
+        fields += [
+            ir.Parameter(span, name, "", type) for name, type in block.scope.locals.items() if type is ir.NOTHING
+        ]
+    elif not fields or signature.declared:
+        fix = "End it with a line that is just its result."
+        return block.scope.error("missing-result", span, f"`{signature.entry.name}` does not end in a result.", fix)
+    steps = tuple(ir.Argument(each.span, each.name, ir.Local(each.span, each.type, each.name)) for each in fields)
+    return ir.MakeRecord(span, signature.result_record(fields), steps)

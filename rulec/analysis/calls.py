@@ -1,0 +1,172 @@
+"""Checks for calls: of the author's declarations first, then of what is built in."""
+
+from rulec import ir
+from rulec.analysis.arguments import check_arguments, check_loosely
+from rulec.analysis.builtins import PUBLIC_BUILTINS, check_builtin
+from rulec.analysis.conversions import convert, definite, throw, thrown
+from rulec.analysis.expressions import check, check_as, checks
+from rulec.analysis.merging import Entry
+from rulec.analysis.scope import Scope, invalid
+from rulec.analysis.values import check_best, constant_value, original_entry
+from rulec.diagnostics import Span
+from rulec.runtime.dice import Dice
+from rulec.syntax import tree
+
+_OTHER_TOOLS = {
+    "floor": "round_down",
+    "ceil": "round_up",
+    "ceiling": "round_up",
+    "int": "round_down",
+    "len": "length",
+    "mean": "average",
+    "sort": "sorted",
+    "unique": "distinct",
+    "probability": "chance",
+}
+
+
+@checks(tree.Call)
+def _call(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    name = node.name.text
+    entry = scope.checker.merged.declarations.get(name)
+    if entry and not entry.removal:
+        return _call_declared(entry, node, scope)
+    if name in PUBLIC_BUILTINS:
+        return check_builtin(node, scope, expected)
+    if name in _SPECIAL:
+        return _SPECIAL[name](node, scope, expected)
+    if name in _OTHER_TOOLS and name not in scope.checker.merged.unreadable:
+        fix = f"Here it is called `{_OTHER_TOOLS[name]}`."
+        scope.error("unknown-name", node.name.span, f"There is no rule or table called `{name}`.", fix)
+    elif name in scope.locals or name in scope.checker.merged.constants:
+        fix = f"Leave out the brackets. To multiply, write `{name} * (…)`; for an item of a list, `{name}[…]`."
+        scope.error("wrong-kind", node.name.span, f"`{name}` is a value, so it cannot be called.", fix)
+    else:
+        known = (*scope.checker.merged.declarations, *PUBLIC_BUILTINS, *_SPECIAL)
+        scope.checker.unknown(node.name, "rule or table", iter(known), entry)
+    check_loosely(node.arguments, scope)
+    return invalid(node.span)
+
+
+def _resolve(entry: Entry, span: Span, scope: Scope) -> ir.Declaration | None:
+    frame = scope.frame
+    if entry is frame.entry and frame.itself and frame.in_braces:
+        frame.names_itself = span
+        return frame.itself
+    return scope.checker.resolve(entry, span)
+
+
+def _call_declared(entry: Entry, node: tree.Call, scope: Scope) -> ir.Expr:
+    name, callee = node.name.text, _resolve(entry, node.name.span, scope)
+    if isinstance(callee, ir.Function):
+        return call_of(
+            callee, node.span, check_arguments(name, node.span, node.arguments, callee.parameters, scope), scope
+        )
+    if isinstance(callee, ir.Record):
+        fields = check_arguments(name, node.span, node.arguments, callee.fields, scope, "field")
+        return ir.MakeRecord(node.span, ir.RecordType(callee.name), fields or ())
+    if callee is not None:
+        fix = f"Write `fight({name}, side, side)`." if entry.kind == "combat" else f"Name a member, as in `{name}.…`."
+        scope.error("wrong-kind", node.name.span, f"`{name}` is a {entry.kind}, so it cannot be called.", fix)
+    check_loosely(node.arguments, scope)
+    return invalid(node.span)
+
+
+def call_of(callee: ir.Function, span: Span, arguments: tuple[ir.Argument, ...] | None, scope: Scope) -> ir.Call:
+    """A call, noted in the frame with all that the callee does."""
+    frame = scope.frame
+    frame.throw = frame.throw or (span if callee.rolls else None)
+    frame.sees_fight |= callee.sees_fight
+    frame.depth = max(frame.depth, scope.checker.depths.get(callee.name, 0))
+    return ir.Call(span, callee.returns, callee.name, arguments or ())
+
+
+@checks(tree.RollOn)
+def _roll_on(node: tree.RollOn, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    name, entry = node.table.text, scope.frame.entry
+    if entry and entry.name == name and entry.kind == "table":
+        table = _resolve(entry, node.table.span, scope)
+    elif entry and entry.replaces and name == "original":
+        table = _resolve(original_entry(entry, scope), node.table.span, scope)
+    else:
+        table = scope.checker.declaration(node.table, ("table", "rule"), "table")
+    if not isinstance(table, ir.Function) or any(parameter.type is ir.NOTHING for parameter in table.parameters):
+        return invalid(node.span)
+    dice = [(each, each.type.die) for each in table.parameters if isinstance(each.type, ir.Int) and each.type.die]
+    if not dice:
+        fix = f"Give its parameter a die as its type, as in `throw: d100`, or write `{name}(roll …)`."
+        return scope.error("no-die", node.span, f"`{name}` does not say which die to throw.", fix)
+    others = [each for each in table.parameters if all(each is not parameter for parameter, _ in dice)]
+    given = check_arguments(name, node.span, node.arguments, others, scope)
+    throws = tuple(
+        ir.Argument(node.span, parameter.name, throw(scope, ir.Literal(node.span, ir.DICE, Dice.of([die]))), True)
+        for parameter, die in dice
+    )
+    return call_of(table, node.span, (*(given or ()), *throws), scope)
+
+
+def _original(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    entry = scope.frame.entry
+    if not entry or not entry.replaces:
+        fix = "Use it only in a declaration that starts with `replace`."
+        return scope.error(
+            "misplaced", node.span, "`original` is what a declaration replaces, and this replaces nothing.", fix
+        )
+    if entry.kind == "constant":
+        return constant_value(original_entry(entry, scope), node.span, scope)
+    return _call_declared(original_entry(entry, scope), node, scope)
+
+
+def _again(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    fix = "Make it a whole result, as in `otherwise: again(…)`, and carry any running total in a parameter."
+    return scope.error("misplaced", node.span, "`again` starts a rule over, so it can only be a rule's result.", fix)
+
+
+def _odds(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    name, frame = node.name.text, scope.frame
+    if not frame.allows_odds:
+        message = f"`{name}` can be used only in examples and charts, and on the command line."
+        return scope.error("misplaced", node.span, message, "Move it to a chart, or write the number here.")
+    if frame.in_odds:
+        message = "`chance` and `average` cannot stand inside each other."
+        return scope.error("misplaced", node.span, message, "In an example, give the inner one a step of its own.")
+    if len(node.arguments) != 1:
+        example = "chance(roll 2d6 >= 8)" if name == "chance" else "average(roll 2d6)"
+        return scope.error("bad-arguments", node.span, f"`{name}` takes one value.", f"Write it like `{example}`.")
+    earlier_throw, frame.in_odds = frame.throw, True
+    if name == "chance":
+        operand = check_as(node.arguments[0].value, scope, ir.BOOL, "what `chance` measures")
+        odds = ir.Odds(node.span, ir.CHANCE, "chance", operand)
+    else:
+        operand = convert(scope, thrown(scope, check(node.arguments[0].value, scope)), ir.NUMBER, "what is averaged")
+        odds = ir.Odds(node.span, ir.NUMBER, "average", operand)
+    frame.throw, frame.in_odds = earlier_throw, False
+    return odds
+
+
+def _fight(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    values = [argument.value for argument in node.arguments if argument.name is None]
+    if len(values) < max(3, len(node.arguments)) or not isinstance(values[0], tree.Name):
+        fix = "Write it like `fight(melee, [hero], [orc, orc])`."
+        return scope.error("bad-arguments", node.span, "`fight` takes a combat's name and two or more sides.", fix)
+    combat = scope.checker.declaration(values[0], ("combat",), "combat")
+    sides = [definite(scope, check(value, scope)) for value in values[1:]]
+    if not isinstance(combat, ir.Combat):
+        return invalid(node.span)
+    for index, side in enumerate(sides):
+        if isinstance(side, ir.MakeList) and not side.items:
+            scope.error("empty-side", side.span, f"Side {index + 1} has no fighters.", "Put at least one in it.")
+        listed = ir.MakeList(side.span, ir.ListType(side.type), (side,)) if side.type == combat.fighter else side
+        sides[index] = convert(scope, listed, ir.ListType(combat.fighter), "a side")
+    scope.frame.throw = scope.frame.throw or node.span
+    return ir.Fight(node.span, ir.FightType(combat.fighter, combat.has_rounds), combat.name, tuple(sides))
+
+
+_SPECIAL = {
+    "again": _again,
+    "average": _odds,
+    "best": check_best,
+    "chance": _odds,
+    "fight": _fight,
+    "original": _original,
+}

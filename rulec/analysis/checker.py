@@ -1,0 +1,166 @@
+"""Checking each declaration when it is first needed, so that order does not matter and cycles are found."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rulec import ir
+from rulec.analysis.loader import Loader
+from rulec.analysis.merging import Entry, Merged
+from rulec.analysis.words import did_you_mean
+from rulec.diagnostics import Note, Report, Span
+from rulec.runtime.limits import LIMITS, how_to_raise
+from rulec.syntax import tree
+
+_MOST_AT_ONCE = 6  # A longer chain of first uses is unwound and taken up again, to spare Python's stack.
+
+
+class _Unwind(Exception):
+    """Raised to leave a long chain of first uses."""
+
+
+class Checker:
+    """The state of one analysis: what has been checked, and what is being checked."""
+
+    def __init__(self, merged: Merged, loader: Loader, report: Report) -> None:
+        self.merged = merged
+        self.loader = loader
+        self.report = report
+        self.order: list[ir.Declaration] = []
+        self.choices: dict[str, ir.Choice] = {}
+        self.records: dict[str, ir.Record] = {}
+        self.functions: dict[str, ir.Function] = {}
+        self.members: dict[str, list[str]] = {}  # The choices that have a member of each name.
+        self.checked: dict[Entry, ir.Declaration | None] = {}
+        self.depths: dict[str, int] = {}  # How deep the calls under each function go.
+        self._sizes: dict[str, int] = {}
+        self._open: list[Entry] = []
+        self._is_open: set[Entry] = set()
+        self._nested = 0
+        self._check: Callable[[Checker, Entry], ir.Declaration | None]
+
+    def check_all(self, check: "Callable[[Checker, Entry], ir.Declaration | None]") -> None:
+        """Check every declaration that the layers leave; choices first, since any name may be a member."""
+        self._check = check
+        entries = [*self.merged.declarations.values(), *self.merged.constants.values()]
+        for entry in sorted(entries, key=lambda entry: entry.kind != "choice"):
+            if entry.removal:
+                self.report.add(*entry.conflicts)
+            elif entry not in self.checked:
+                self._open.append(entry)
+                self._is_open.add(entry)
+            while self._open:
+                try:
+                    self._finish(self._open[-1])
+                except _Unwind:
+                    self._nested = 0
+
+    def resolve(self, entry: Entry, used_at: Span) -> ir.Declaration | None:
+        """The checked declaration; None if it has a mistake that leaves nothing to go on."""
+        if entry in self.checked:
+            return self.checked[entry]
+        if entry in self._is_open:
+            self._report_cycle(entry, used_at)
+            return None
+        self._open.append(entry)
+        self._is_open.add(entry)
+        if self._nested >= _MOST_AT_ONCE:
+            raise _Unwind
+        self._nested += 1
+        self._finish(entry)
+        self._nested -= 1
+        return self.checked[entry]
+
+    def _finish(self, entry: Entry) -> None:
+        self.report.add(*entry.conflicts)
+        is_sound = not (entry.is_broken or entry.conflicts)
+        self.checked[entry] = declaration = self._check(self, entry) if is_sound else None
+        self._is_open.remove(self._open.pop())
+        if isinstance(declaration, ir.Choice):
+            for member in declaration.members:
+                self.members.setdefault(member.name, []).append(declaration.name)
+        elif entry.kind == "choice":
+            parts = (part for part in entry.parts if isinstance(part, tree.Choice))
+            self.merged.unreadable.update(member.name.text for part in parts for member in part.members)
+        if declaration:
+            self.add(declaration)
+
+    def add(self, declaration: ir.Declaration) -> None:
+        """Enter a finished declaration, or the record that a function gives."""
+        self.order.append(declaration)
+        match declaration:
+            case ir.Choice():
+                self.choices[declaration.name] = declaration
+            case ir.Function():
+                self.functions[declaration.name] = declaration
+            case ir.Record():
+                self.records[declaration.name] = declaration
+                self._check_size(declaration)
+
+    def _check_size(self, record: ir.Record) -> None:
+        """Records inside records can double at each step, with no list anywhere to count."""
+        inside = [ir.without_none(field.type) for field in record.fields]
+        size = 1 + sum(self._sizes.get(type.name, 1) if isinstance(type, ir.RecordType) else 1 for type in inside)
+        depth = 1 + max((self.type_depth(type) for type in inside), default=0)
+        for name, measure in (("list_items", size), ("nesting", depth)):
+            if measure > getattr(LIMITS, name):
+                message = f"`{record.result_of or record.name}` holds too many records inside records."
+                self.report.error("limit", record.span, message, how_to_raise(name))
+                size = depth = -(2**62)  # Far enough down that whatever holds it is not reported too.
+        self._sizes[record.name] = size
+        self.depths[f"record {record.name}"] = depth
+
+    def type_depth(self, type: ir.Type) -> int:
+        """How many lists and records deep a value of a type goes."""
+        if isinstance(type, ir.ListType):
+            return 1 + self.type_depth(ir.without_none(type.item))
+        return self.depths.get(f"record {type.name}", 0) if isinstance(type, ir.RecordType) else 0
+
+    def _report_cycle(self, entry: Entry, used_at: Span) -> None:
+        circle = [step.declaration.name.text for step in self._open[self._open.index(entry) :]]
+        shown = circle if len(circle) < 8 else [*circle[:3], "…", *circle[-3:]]
+        path = ": " + " uses ".join(f"`{name}`" for name in [*shown, circle[0]]) if len(circle) > 1 else ""
+        if entry.replaces and len(circle) == 1:
+            fix = "To use the one that this replaces, write `original` in place of its name."
+        elif entry.kind == "rule":
+            fix = "To repeat a rule, make `again(…)` its result. Otherwise move the shared part into a rule of its own."
+        elif entry.kind == "table":
+            fix = "A table may name itself only inside the braces of a text cell, as in `{roll on …}`."
+        else:
+            fix = "Break the circle: one of these must stand on its own."
+        self.report.error("cycle", used_at, f"`{circle[0]}` depends on itself{path}.", fix)
+
+    def declaration(self, name: tree.Name, kinds: tuple[str, ...], noun: str) -> ir.Declaration | None:
+        """The declaration that a name must be, such as the table of `roll on`."""
+        entry = self.merged.declarations.get(name.text)
+        if entry is None or entry.removal:
+            known = (key for key, other in self.merged.declarations.items() if other.kind in kinds)
+            self.unknown(name, noun, known, entry)
+        elif entry.kind not in kinds:
+            note = Note(entry.declaration.name.span, "It is declared here.")
+            message = f"`{name.text}` is declared with `{entry.kind}`, so it is no {noun}."
+            self.report.error("wrong-kind", name.span, message, f"Name the {noun} that you mean.", note)
+        else:
+            return self.resolve(entry, name.span)
+        return None
+
+    def unknown(self, name: tree.Name, noun: str, known: Iterator[str], removed: Entry | None = None) -> None:
+        """Report a name that nothing declares, unless a mistake elsewhere explains that."""
+        if removed and removed.removal:
+            message = f"`{name.text}` is removed by {removed.removal.span.source.name}, but is still used here."
+            note = Note(removed.removal.span, "It is removed here.")
+            self.report.error("removed-in-use", name.span, message, "Keep it, or replace or remove this use too.", note)
+        elif name.text in self.merged.unreadable:
+            self.report.errors += 1
+        else:
+            near = did_you_mean(name.text, known) if self.report.errors < 200 else None
+            fix = near or "Check the spelling, or declare it."
+            self.report.error("unknown-name", name.span, f"There is no {noun} called `{name.text}`.", fix)
+
+    @contextmanager
+    def reporting_to(self, report: Report) -> Iterator[None]:
+        """Send findings elsewhere for a while, as for an expression on the command line."""
+        usual, self.report = self.report, report
+        try:
+            yield
+        finally:
+            self.report = usual

@@ -1,0 +1,194 @@
+"""Which values fit which types, and what to tell an author when one does not."""
+
+from dataclasses import replace
+
+from rulec import ir
+from rulec.analysis.scope import Scope, invalid
+from rulec.analysis.words import quoted, sentence, written
+from rulec.ir.describe import type_noun
+from rulec.runtime.dice import Dice
+from rulec.runtime.numbers import range_text
+
+_WIDER = {
+    frozenset([ir.INT, ir.NUMBER]): ir.NUMBER,
+    frozenset([ir.INT, ir.DICE]): ir.DICE,
+    **{frozenset([type, ir.CHANCE]): ir.CHANCE for type in (ir.INT, ir.NUMBER, ir.PERCENT)},
+}
+
+
+def is_number(type: ir.Type) -> bool:
+    return isinstance(type, ir.Int) or type is ir.NUMBER
+
+
+def is_ordered(type: ir.Type) -> bool:
+    return isinstance(type, ir.Int | ir.ChoiceType) or type in (ir.NUMBER, ir.PERCENT, ir.CHANCE, ir.NOTHING)
+
+
+def common_type(first: ir.Type, second: ir.Type) -> ir.Type | None:
+    """The type that holds values of both, if there is one."""
+    if first == second or second is ir.NOTHING:
+        return first
+    if first is ir.NOTHING:
+        return second
+    if ir.NONE in (first, second):
+        return ir.OptionalType(ir.without_none(second if first is ir.NONE else first))
+    if isinstance(first, ir.OptionalType) or isinstance(second, ir.OptionalType):
+        inner = common_type(ir.without_none(first), ir.without_none(second))
+        return inner and ir.OptionalType(inner)
+    if isinstance(first, ir.ListType) and isinstance(second, ir.ListType):
+        item = common_type(first.item, second.item)
+        return item and ir.ListType(item)
+    first, second = ir.without_ranges(first), ir.without_ranges(second)
+    return first if first == second else _WIDER.get(frozenset([first, second]))
+
+
+def _needs_converting(source: ir.Type, target: ir.Type) -> bool | None:
+    """Whether a value must be checked or changed to serve as another type; None if it cannot serve."""
+    if source == target or ir.NOTHING in (source, target):
+        return False
+    match source, target:
+        case ir.Int(), ir.Int():
+            above = target.low is None or (source.low is not None and source.low >= target.low)
+            below = target.high is None or (source.high is not None and source.high <= target.high)
+            return not (above and below) or bool(target.die and target.die.faces)
+        case (ir.Int(), ir.NUMBER) | (ir.Int() | ir.NUMBER, ir.CHANCE) | (ir.CHANCE, ir.NUMBER):
+            return False
+        case (ir.Int(), ir.DICE) | (ir.PERCENT, ir.CHANCE):
+            return True
+        case ir.NONE, ir.OptionalType():
+            return False
+        case _, ir.OptionalType(inner):
+            return _needs_converting(ir.without_none(source), inner)
+        case ir.ListType(item), ir.ListType(wanted):
+            return _needs_converting(item, wanted)
+    return None
+
+
+def convert(scope: Scope, value: ir.Expr, target: ir.Type, subject: str) -> ir.Expr:
+    """The value made to fit a type. `subject` is a name, or words such as "a condition"."""
+    source = value.type
+    if source is target:
+        return value
+    if isinstance(target, ir.PerType) and not isinstance(source, ir.PerType):
+        return ir.Convert(value.span, target, convert(scope, value, target.value, subject), subject)
+    wanted = ir.without_none(target)
+    if source is ir.DICE and scope.frame.throws_freely and (is_number(wanted) or wanted is ir.CHANCE):
+        return convert(scope, throw(scope, value), target, subject)
+    needed = _needs_converting(source, target)
+    if needed is None:
+        return mismatch(scope, value, target, subject)
+    if not needed:
+        return value
+    match value:
+        case ir.Literal(value=int(number)) if isinstance(wanted, ir.Int):
+            return _literal_in_range(scope, value, number, wanted, subject)
+        case ir.Literal(value=int(number)) if wanted is ir.DICE:
+            return ir.Literal(value.span, ir.DICE, Dice(number))
+        case ir.MakeList() if isinstance(wanted, ir.ListType):
+            items = tuple(convert(scope, item, wanted.item, subject) for item in value.items)
+            return ir.MakeList(value.span, wanted, items)
+        case ir.If():
+            branches = tuple((test, convert(scope, result, target, subject)) for test, result in value.branches)
+            otherwise = convert(scope, value.otherwise, target, subject)
+            return replace(value, type=target, branches=branches, otherwise=otherwise)
+    return ir.Convert(value.span, target if isinstance(source, ir.OptionalType) else wanted, value, subject)
+
+
+def _literal_in_range(scope: Scope, value: ir.Expr, number: int, wanted: ir.Int, subject: str) -> ir.Expr:
+    if not ir.Interval(wanted.low, wanted.high).holds(number):
+        problem = f"must be {range_text(wanted.low, wanted.high)}"
+    elif wanted.die and wanted.die.number == 1 and not wanted.die.explode and number not in wanted.die.all_faces:
+        problem = f"must be a face of {wanted.die}"
+    else:
+        return value
+    message = f"{_subject(subject)} {problem}, but this is {number}."
+    return scope.error("out-of-range", value.span, message, "Use a number in that range, or widen the range.")
+
+
+def _subject(subject: str) -> str:
+    return sentence(subject) if " " in subject else f"`{subject}`"
+
+
+def mismatch(scope: Scope, value: ir.Expr, target: ir.Type, subject: str) -> ir.Expr:
+    """Report a value that cannot serve as a type."""
+    source, wanted = value.type, ir.without_none(target)
+    if isinstance(source, ir.OptionalType) and _needs_converting(source.inner, target) is not None:
+        return unsettled_none(scope, value)
+    if source is ir.DICE and is_number(wanted):
+        return unthrown(scope, value)
+    if isinstance(source, ir.PerType) and not isinstance(target, ir.PerType):
+        return missing_keys(scope, value)
+    text = written(value.span)
+    if source is ir.NUMBER and (isinstance(wanted, ir.Int) or wanted is ir.DICE):
+        message = f"{_subject(subject)} must be a whole number, but {quoted(value.span)} can be a fraction."
+        fix = f"Say how to round it: `round_down({text})`, `round_up(…)` or `round(…)`."
+        return scope.error("unrounded", value.span, message, fix)
+    fix = f"Put {type_noun(target)} here."
+    if wanted is ir.BOOL and (is_number(source) or source is ir.DICE):
+        fix = f"Compare it with something, as in `{'roll ' * (source is ir.DICE)}{text} > 0`."
+    elif wanted is ir.BOOL and isinstance(source, ir.OptionalType):
+        fix = f"To ask whether it has a value, write `{text} != none`."
+    elif wanted is ir.BOOL and source is ir.PERCENT:
+        fix = f"To throw d100 against it, write `roll {text}`."
+    elif wanted is ir.PERCENT and is_number(source):
+        fix = f"Write `{text}%`." if isinstance(value, ir.Literal) else f"Make it a percent: `({text}) * 1%`."
+    elif source is ir.PERCENT and is_number(wanted):
+        fix = "Divide by `100%` for the share of one (50% gives 1/2), or by `1%` for the points (50% gives 50)."
+    elif source is ir.TEXT and isinstance(wanted, ir.ChoiceType):
+        fix = "Write the member's name without quotes."
+    elif isinstance(wanted, ir.ListType) and _needs_converting(source, wanted.item) is not None:
+        fix = f"For a list of one, write `[{text}]`."
+    elif source is ir.NONE:
+        fix = "Give a value, or add `or none` to the type."
+    message = f"{_subject(subject)} must be {type_noun(target)}, but {quoted(value.span)} is {type_noun(source)}."
+    return scope.error("type-mismatch", value.span, message, fix)
+
+
+def unsettled_none(scope: Scope, value: ir.Expr) -> ir.Expr:
+    text, inner = written(value.span), ir.without_none(value.type)
+    fallback = "0" if is_number(inner) or inner is ir.DICE else "…"
+    fix = f"Say what to use then, as in `({text} otherwise {fallback})`, or test it first with `!= none`."
+    return scope.error("unsettled-none", value.span, f"{sentence(quoted(value.span))} can be none here.", fix)
+
+
+def unthrown(scope: Scope, value: ir.Expr) -> ir.Expr:
+    message = f"{sentence(quoted(value.span))} is dice that have not been thrown, but a number is needed here."
+    return scope.error("unthrown-dice", value.span, message, f"Throw them: `roll {written(value.span)}`.")
+
+
+def missing_keys(scope: Scope, value: ir.Expr) -> ir.Expr:
+    message = f"{sentence(quoted(value.span))} holds {type_noun(value.type)}."
+    return scope.error("type-mismatch", value.span, message, f"Say which one: `{written(value.span)}[…]`.")
+
+
+def throw(scope: Scope, dice: ir.Expr) -> ir.Expr:
+    """The total of dice."""
+    scope.frame.throw = scope.frame.throw or dice.span
+    return ir.Roll(dice.span, ir.INT, dice)
+
+
+def definite(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """A value that is about to be used, so must not be none or a whole `per` field."""
+    if isinstance(value.type, ir.OptionalType):
+        return unsettled_none(scope, value)
+    return missing_keys(scope, value) if isinstance(value.type, ir.PerType) else value
+
+
+def thrown(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """A definite value that must not be unthrown dice either."""
+    if value.type is ir.DICE:
+        return throw(scope, value) if scope.frame.throws_freely else unthrown(scope, value)
+    return definite(scope, value)
+
+
+def unify(scope: Scope, values: list[ir.Expr], what: str) -> tuple[ir.Type, list[ir.Expr]]:
+    """One type for several values, such as the items of a list, and the values made to fit it."""
+    type: ir.Type = ir.NOTHING
+    for value in values:
+        wider = common_type(type, value.type)
+        if wider is None:
+            message = f"{sentence(what)} must be of one kind, but this is {type_noun(value.type)} and an earlier one is"
+            scope.error("type-mismatch", value.span, f"{message} {type_noun(type)}.", "Make them all the same kind.")
+            return ir.NOTHING, [invalid(value.span) for value in values]
+        type = wider
+    return type, [convert(scope, value, type, what) for value in values]

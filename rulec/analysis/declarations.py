@@ -1,0 +1,184 @@
+"""Checks for choices, records, constants, modifiers and tables, and the choice of check for any declaration."""
+
+from collections.abc import Callable
+
+from rulec import ir
+from rulec.analysis import operators  # noqa: F401 (it registers its checks)
+from rulec.analysis.actions import check_action
+from rulec.analysis.amending import merge_parts
+from rulec.analysis.blocks import check_rule
+from rulec.analysis.checker import Checker
+from rulec.analysis.combats import check_combat
+from rulec.analysis.conversions import common_type, convert, definite, is_number, unify
+from rulec.analysis.expressions import check, check_as, check_condition
+from rulec.analysis.layers import load_file
+from rulec.analysis.merging import Entry
+from rulec.analysis.schedules import check_schedule
+from rulec.analysis.scope import Frame, Scope
+from rulec.analysis.signatures import Signature, check_parameter, check_type, declaration_fields, forbid_throws
+from rulec.analysis.tables import read_table
+from rulec.diagnostics import Report, Source, Span
+from rulec.ir.describe import type_noun
+from rulec.runtime.values import default_label
+from rulec.syntax import tree
+
+
+def _choice(checker: Checker, entry: Entry) -> ir.Choice:
+    parts = [part for part in entry.parts if isinstance(part, tree.Choice)]
+    groups = ([(member.name.text, member.name.span, member) for member in part.members] for part in parts)
+    members = tuple(
+        ir.Member(member.span, name, default_label(name) if member.label is None else member.label)
+        for name, member in merge_parts(entry, groups, checker.merged, checker.report).items()
+    )
+    return ir.Choice(**declaration_fields(checker, entry), members=members)
+
+
+def _record(checker: Checker, entry: Entry) -> ir.Record:
+    parts = [part for part in entry.parts if isinstance(part, tree.Record)]
+    groups = ([(field.name.text, field.name.span, field) for field in part.fields] for part in parts)
+    required = {field.name.text for field in parts[0].fields if field.default is None}
+    fields = []
+    for name, field in merge_parts(entry, groups, checker.merged, checker.report).items():
+        checked = check_parameter(field, checker, is_field=True)
+        if field.default is None and name not in required:
+            message = f"`{name}` needs a default, since the base's {entry.name} records do not give it."
+            default = Scope(checker, Frame()).error("bad-amend", field.span, message, "Add `= value` after its type.")
+            checked = ir.Parameter(field.span, name, checked.label, checked.type, default)
+        fields.append(checked)
+    return ir.Record(**declaration_fields(checker, entry), fields=tuple(fields))
+
+
+def _constant(checker: Checker, entry: Entry) -> ir.Constant:
+    node, scope = entry.declaration, Scope(checker, Frame(entry))
+    assert isinstance(node, tree.Constant)
+    written, older = node.type, entry.replaces
+    while written is None and older and isinstance(older.declaration, tree.Constant):
+        written, older = older.declaration.type, older.replaces
+    if written:
+        type = check_type(written, checker)
+        value = check_as(node.value, scope, type, node.name.text)
+    else:
+        value = check(node.value, scope, _replaced_choice(entry, checker))
+        type = value.type
+    forbid_throws(scope, "a constant", f"To throw each time it is used, make it a rule: `rule {node.name.text}() = …`.")
+    return ir.Constant(**declaration_fields(checker, entry), type=type, value=value)
+
+
+def _replaced_choice(entry: Entry, checker: Checker) -> ir.Type | None:
+    """The choice of the member that a constant was at first, which settles a shared member that replaces it."""
+    first = entry.first.declaration
+    match first.value if isinstance(first, tree.Constant) and entry.replaces else None:
+        case tree.Dot(owner=tree.Name(text=name)) if name in checker.choices:
+            return ir.ChoiceType(name)
+        case tree.Name(text=name) if len(checker.members.get(name, ())) == 1:
+            return ir.ChoiceType(checker.members[name][0])
+    return None
+
+
+def _modifiers(checker: Checker, entry: Entry) -> ir.Modifiers:
+    signature = Signature(checker, entry)
+    scope = signature.scope
+    parts = [part for part in entry.parts if isinstance(part, tree.Modifiers)]
+    groups = ([(line.label, line.span, line) for line in part.lines] for part in parts)
+    nodes = list(merge_parts(entry, groups, checker.merged, checker.report).values())
+    conditions = [check_condition(line.condition, scope) if line.condition else None for line in nodes]
+    values = []
+    for line, condition in zip(nodes, conditions, strict=True):
+        value = definite(scope, check(line.value, scope.assuming(condition, True) if condition else scope))
+        if not is_number(value.type) and value.type not in (ir.PERCENT, ir.DICE, ir.NOTHING):
+            message = f"Modifiers are added up, but this is {type_noun(value.type)}."
+            value = scope.error("type-mismatch", value.span, message, 'Write it like `"Prone": -2 if foe.prone`.')
+        values.append(value)
+    if (type := signature.declared) is None:
+        type, values = unify(scope, values, "the modifiers")
+    elif type in (ir.INT, ir.NUMBER, ir.PERCENT, ir.DICE, ir.NOTHING):
+        values = [convert(scope, value, type, "a modifier") for value in values]
+    else:
+        message = "Modifiers add up to an int, a number, a percent or dice."
+        scope.error(
+            "bad-type", entry.declaration.name.span, message, "Leave out `->`. To bound the sum, use `clamp` in a rule."
+        )
+    signature.warn_unused(signature.parameters)
+    lines = map(ir.ModifierLine, (line.span for line in nodes), (line.label for line in nodes), conditions, values)
+    return ir.Modifiers(**signature.fields(ir.without_ranges(type)), lines=tuple(lines))
+
+
+class _TableContext:
+    """The TableContext for one table."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._checker = scope.checker
+
+    @property
+    def report(self) -> Report:
+        return self._checker.report
+
+    def choice(self, name: str) -> ir.Choice:
+        return self._checker.choices[name]
+
+    def record(self, name: str) -> ir.Record:
+        return self._checker.records[name]
+
+    def load(self, path: str, at: Span) -> Source | None:
+        source = load_file(self._checker.loader, path, at, self.report)
+        files = self._checker.merged.layers[at.source].table_files
+        if source and source not in files:
+            files.append(source)
+        return source
+
+    def expression(self, node: tree.Expr, expected: ir.Type | None) -> ir.Expr:
+        return check(node, self._scope, expected)
+
+    def common_type(self, first: ir.Type, second: ir.Type) -> ir.Type | None:
+        return common_type(first, second)
+
+    def convert(self, value: ir.Expr, type: ir.Type, subject: str) -> ir.Expr:
+        return convert(self._scope, value, type, subject)
+
+    def are_rivals(self, first: Source, second: Source) -> bool:
+        return self._checker.merged.are_rivals(first, second)
+
+
+def _table(checker: Checker, entry: Entry) -> ir.Function | None:
+    signature = Signature(checker, entry)
+    parameters, frame = signature.parameters, signature.scope.frame
+    parts = [part for part in entry.parts if isinstance(part, tree.Table)]
+    if any(type is ir.NOTHING for type in (signature.declared, *(parameter.type for parameter in parameters))):
+        return None
+    frame.itself = ir.Function(**signature.fields(signature.declared or ir.TEXT))
+    body = read_table(parts, parameters, signature.declared, _TableContext(signature.scope))
+    if body is None:
+        return ir.Function(**signature.fields(signature.declared or ir.NOTHING))
+    returns = signature.result_record(body.returns) if isinstance(body.returns, list) else body.returns
+    if frame.names_itself and returns != frame.itself.returns and signature.is_sound:
+        message = f"`{entry.name}` names itself, but gives {type_noun(returns)} and not one text."
+        signature.scope.error(
+            "cycle", frame.names_itself, message, "Declare what it gives, with `-> Type` on its first line."
+        )
+    signature.warn_unused(parameter for parameter in parameters if parameter not in body.keys)
+    return ir.Table(
+        **signature.fields(returns),
+        keys=body.keys,
+        key_headings=body.key_headings,
+        columns=body.columns,
+        rows=body.rows,
+        first_match=parts[0].first_match,
+    )
+
+
+_CHECKS: dict[str, Callable[[Checker, Entry], ir.Declaration | None]] = {
+    "action": check_action,
+    "choice": _choice,
+    "combat": check_combat,
+    "constant": _constant,
+    "modifiers": _modifiers,
+    "record": _record,
+    "rule": check_rule,
+    "schedule": check_schedule,
+    "table": _table,
+}
+
+
+def check_declaration(checker: Checker, entry: Entry) -> ir.Declaration | None:
+    return _CHECKS[entry.kind](checker, entry)

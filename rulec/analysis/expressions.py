@@ -1,0 +1,83 @@
+"""The way in to checking any expression. Each kind of syntax node registers its own check."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from rulec import ir
+from rulec.analysis.conversions import common_type, convert
+from rulec.analysis.scope import Scope
+from rulec.syntax import tree
+
+Check = Callable[[Any, Scope, ir.Type | None], ir.Expr]
+C = TypeVar("C", bound=Check)
+
+_CHECKS: dict[type[tree.Expr], Check] = {}
+
+
+def checks(kind: type[tree.Expr]) -> Callable[[C], C]:
+    """Register the check for one kind of node."""
+
+    def register(function: C) -> C:
+        _CHECKS[kind] = function
+        return function
+
+    return register
+
+
+def check(node: tree.Expr, scope: Scope, expected: ir.Type | None = None) -> ir.Expr:
+    """The typed expression. `expected` only settles which choice a shared member is from."""
+    frame = scope.frame
+    if frame.check_result and id(node) in frame.results:
+        frame.results.remove(id(node))
+        if special := frame.check_result(node, scope):
+            return special
+    value = _CHECKS[type(node)](node, scope, expected)
+    if scope.settled and isinstance(value.type, ir.OptionalType) and value in scope.settled:
+        return ir.Convert(value.span, value.type.inner, value)
+    return value
+
+
+def check_as(node: tree.Expr, scope: Scope, type: ir.Type, subject: str) -> ir.Expr:
+    """The expression made to fit a type."""
+    return convert(scope, check(node, scope, type), type, subject)
+
+
+def check_condition(node: tree.Expr, scope: Scope) -> ir.Expr:
+    return check_as(node, scope, ir.BOOL, "a condition")
+
+
+def check_alike(nodes: Sequence[tuple[tree.Expr, Scope]], expected: ir.Type | None) -> list[ir.Expr]:
+    """Values that should be of one type, so that any of them can settle a shared member among the others."""
+    waiting = [needs_context(node, scope) for node, scope in nodes]
+    known = [
+        None if waits else check(node, scope, expected) for (node, scope), waits in zip(nodes, waiting, strict=True)
+    ]
+    if any(waiting):
+        expected = hint_from([value for value in known if value], expected)
+    return [value or check(node, scope, expected) for value, (node, scope) in zip(known, nodes, strict=True)]
+
+
+def hint_from(values: list[ir.Expr], expected: ir.Type | None) -> ir.Type | None:
+    """What some values suggest for another like them."""
+    hint: ir.Type = ir.NOTHING
+    for value in values:
+        hint = common_type(hint, value.type) or hint
+    says_nothing = hint is ir.NONE or hint == ir.ListType(ir.NOTHING) or not values
+    return expected if says_nothing else hint
+
+
+def needs_context(node: tree.Expr, scope: Scope) -> bool:
+    """Whether an expression is made only of members that several choices share."""
+    match node:
+        case tree.Name(text=name):
+            is_shared = len(scope.checker.members.get(name, ())) > 1
+            return is_shared and name not in scope.locals and name not in scope.checker.merged.constants
+        case tree.Group():
+            return needs_context(node.inner, scope)
+        case tree.ListOf():
+            return bool(node.items) and all(needs_context(item, scope) for item in node.items)
+        case tree.If():
+            return all(needs_context(result, scope) for result in (node.otherwise, *(r for _, r in node.branches)))
+        case tree.Call(name=tree.Name(text="step"), arguments=[first, *_]):
+            return needs_context(first.value, scope)
+    return False

@@ -1,0 +1,242 @@
+"""Applying each layer's declarations, replacements, amendments and removals, and finding where layers conflict."""
+
+import re
+from dataclasses import dataclass, field
+
+from rulec import ir
+from rulec.analysis.layers import Layer
+from rulec.analysis.words import did_you_mean
+from rulec.diagnostics import Diagnostic, Note, Report, Source, Span
+from rulec.runtime.values import default_label
+from rulec.syntax import tree
+
+_CALLED_ALIKE = {"rule", "table", "modifiers"}  # One of these may replace another.
+
+
+def kind_of(declaration: tree.Declaration) -> str:
+    """The word that starts a declaration, or `constant`."""
+    return type(declaration).__name__.lower()
+
+
+@dataclass(eq=False)
+class Entry:
+    """A declaration as the layers leave it."""
+
+    name: str
+    declaration: tree.Declaration
+    replaces: "Entry | None" = None
+    amendments: list[tree.Declaration] = field(default_factory=list)
+    conflicts: list[Diagnostic] = field(default_factory=list)  # Reported only if no later layer settles them.
+    removal: tree.Remove | None = None
+    is_broken: bool = False
+    original_of: str | None = None
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.declaration)
+
+    @property
+    def parts(self) -> list[tree.Declaration]:
+        return [self.declaration, *self.amendments]
+
+    @property
+    def first(self) -> "Entry":
+        """The entry as it was first declared."""
+        return self.replaces.first if self.replaces else self
+
+    @property
+    def label(self) -> str:
+        given = [part.label for part in self.parts if part.label is not None]
+        return (
+            given[-1] if given else self.replaces.label if self.replaces else default_label(self.declaration.name.text)
+        )
+
+    @property
+    def prose(self) -> str:
+        """Amendments add to the prose. A replaced rule drops it, as it may no longer be true; a constant keeps it."""
+        own = "\n\n".join(part.prose for part in self.parts if part.prose)
+        return self.replaces.prose if self.replaces and not own and self.kind == "constant" else own
+
+    @property
+    def changes(self) -> list[Span]:
+        """Where it was declared, replaced, amended and removed."""
+        spans = [part.name.span for part in self.parts] + ([self.removal.name.span] if self.removal else [])
+        return (self.replaces.changes if self.replaces else []) + spans
+
+
+@dataclass
+class Merged:
+    """Every name of a rulebook. Constants are looked up apart from what is called."""
+
+    layers: dict[Source, Layer]
+    constants: dict[str, Entry] = field(default_factory=dict)
+    declarations: dict[str, Entry] = field(default_factory=dict)
+    charts: dict[str, list[tree.Chart | tree.Remove]] = field(default_factory=dict)  # Each title's history.
+    removals: list[ir.Removal] = field(default_factory=list)
+    unreadable: set[str] = field(default_factory=set)  # Words that a declaration with a syntax error may declare.
+
+    def are_rivals(self, first: Source, second: Source) -> bool:
+        """Whether neither of two layers extends the other."""
+        one, other = self.layer_of(first), self.layer_of(second)
+        return one is not other and one.source not in other.beneath and other.source not in one.beneath
+
+    def layer_of(self, source: Source) -> Layer:
+        return self.layers.get(source) or next(layer for layer in self.layers.values() if source in layer.table_files)
+
+
+def conflict(what: str, earlier: Span, later: Span, settle: str) -> Diagnostic:
+    """The finding that two layers change one thing."""
+    message = f"{earlier.source.name} and {later.source.name} both change {what}, and neither extends the other."
+    fix = f"Say which holds: write {settle} in the file that extends both."
+    return Diagnostic("layer-conflict", later, message, fix, (Note(earlier, "The other change is here."),))
+
+
+def merge(layers: list[Layer], report: Report) -> Merged:
+    """Apply the layers from the base up."""
+    merger = _Merger(Merged({layer.source: layer for layer in layers}), report)
+    for layer in layers:
+        merger.merged.unreadable |= _unreadable_words(layer.file)
+        for item in layer.file.items:
+            merger.apply(item)
+    merger.settle_charts()
+    return merger.merged
+
+
+class _Merger:
+    def __init__(self, merged: Merged, report: Report) -> None:
+        self.merged = merged
+        self.report = report
+
+    def apply(self, item: tree.Item) -> None:
+        match item:
+            case tree.Broken():
+                self.merged.unreadable.add(item.name.text)
+                for names in (self.merged.constants, self.merged.declarations):
+                    if item.change and item.name.text in names:
+                        names[item.name.text].is_broken = True
+            case tree.Declaration():
+                self._declare(item)
+            case tree.Chart():
+                self.merged.charts.setdefault(item.title, []).append(item)
+            case tree.Remove(kind="chart"):
+                self.merged.charts.setdefault(item.name.text, []).append(item)
+            case tree.Remove():
+                self._remove(item)
+
+    def _declare(self, item: tree.Declaration) -> None:
+        name, at = item.name.text, item.name.span
+        names = self.merged.constants if isinstance(item, tree.Constant) else self.merged.declarations
+        old = names.get(name)
+        rivals = self._rivals(old, at)
+        if old is None or (old.removal and not rivals):
+            if item.change:
+                self._nothing_to_change(item.change, item.name, names)
+            if item.change != "amend":
+                names[name] = Entry(name, item)
+        elif item.change is None and old.changes[0] not in rivals:
+            self._declared_twice(item, old)
+        elif item.change == "amend":
+            self._amend(item, old, rivals)
+        elif old.changes[-1].source is at.source:
+            message = f"`{name}` is declared or changed in this file already, so it cannot be replaced here."
+            self.report.error("duplicate-name", at, message, "Keep one of the two.", Note(old.changes[-1], "Here."))
+        else:
+            if item.change and old.kind != kind_of(item) and not {old.kind, kind_of(item)} <= _CALLED_ALIKE:
+                self._wrong_kind(item.name, kind_of(item), old)
+            names[name] = Entry(name, item, old, conflicts=self._conflicts(item, rivals))
+
+    def _amend(self, item: tree.Declaration, old: Entry, rivals: list[Span]) -> None:
+        if old.kind != kind_of(item):
+            self._wrong_kind(item.name, kind_of(item), old)
+        elif isinstance(item, tree.Constant):
+            fix = f"Write `replace {old.name} = …`."
+            self.report.error("bad-amend", item.name.span, "A constant has no parts to amend.", fix)
+        else:
+            amended = {part.name.span for part in old.amendments}  # Two amendments conflict only part by part.
+            old.conflicts += self._conflicts(item, [span for span in rivals if span not in amended])
+            old.amendments.append(item)
+            old.removal = None
+
+    def _remove(self, item: tree.Remove) -> None:
+        name, merged = item.name.text, self.merged
+        is_constant = item.kind == "constant" or (item.kind is None and name not in merged.declarations)
+        names = merged.constants if is_constant else merged.declarations
+        old = names.get(name)
+        rivals = self._rivals(old, item.name.span)
+        if old is None or (old.removal and not rivals):
+            self._nothing_to_change("remove", item.name, names)
+        elif item.kind not in (None, old.kind):
+            self._wrong_kind(item.name, item.kind or "", old)
+        elif not old.removal:
+            old.conflicts = self._conflicts(old.declaration, rivals, item.name.span)
+            old.removal = item
+            merged.removals.append(ir.Removal(item.span, old.kind, name, old.label, item.prose))
+
+    def _rivals(self, old: Entry | None, at: Span) -> list[Span]:
+        return [span for span in old.changes if self.merged.are_rivals(span.source, at.source)] if old else []
+
+    def _conflicts(self, item: tree.Declaration, rivals: list[Span], at: Span | None = None) -> list[Diagnostic]:
+        name = item.name.text
+        settle = f"`replace {name} = …`" if isinstance(item, tree.Constant) else f"`replace {kind_of(item)} {name}`"
+        return [conflict(f"`{name}`", span, at or item.name.span, settle) for span in rivals[-1:]]
+
+    def _declared_twice(self, item: tree.Declaration, old: Entry) -> None:
+        earlier = old.declaration.name.span
+        if earlier.source is item.span.source:
+            fix = "Give one of them another name."
+        else:
+            amend = "" if isinstance(item, tree.Constant) else ", or `amend` to change part of it"
+            fix = f"Start the line with `replace` to take its place{amend}."
+        note = Note(earlier, "It is declared here.")
+        self.report.error("duplicate-name", item.name.span, f"`{old.name}` is declared already.", fix, note)
+
+    def _nothing_to_change(self, verb: str, name: tree.Name, names: dict[str, Entry]) -> None:
+        if name.text not in self.merged.unreadable:
+            live = (known for known, entry in names.items() if not entry.removal)
+            fix = did_you_mean(name.text, live) or f"Check the `extends` line, or leave out `{verb}`."
+            self.report.error("nothing-to-change", name.span, f"There is no `{name.text}` to {verb}.", fix)
+
+    def _wrong_kind(self, name: tree.Name, kind: str, old: Entry) -> None:
+        message = f"`{name.text}` is declared with `{old.kind}`, not `{kind}`."
+        note = Note(old.declaration.name.span, "It is declared here.")
+        self.report.error("wrong-kind", name.span, message, f"Write `{old.kind}` here, or use another name.", note)
+        old.is_broken = True
+
+    def settle_charts(self) -> None:
+        for title, history in self.merged.charts.items():
+            for earlier, later in zip([None, *history], history, strict=False):
+                self._check_chart(title, earlier, later, is_last=later is history[-1])
+            if isinstance(history[-1], tree.Remove):
+                self.merged.removals.append(ir.Removal(history[-1].span, "chart", title, title, history[-1].prose))
+
+    def _check_chart(self, title: str, earlier: tree.Item | None, later: tree.Item, is_last: bool) -> None:
+        is_new = isinstance(later, tree.Chart) and not later.change
+        if not isinstance(earlier, tree.Chart):
+            if not is_new:
+                fix = did_you_mean(title, self.merged.charts.keys() - {title}) or "Check the title and `extends`."
+                self.report.error("nothing-to-change", later.span, f'There is no chart "{title}" to change.', fix)
+        elif self.merged.are_rivals(earlier.span.source, later.span.source):
+            if is_last:
+                self.report.add(conflict(f'the chart "{title}"', earlier.span, later.span, "`replace chart`"))
+        elif is_new:
+            fix = "Give it another title, or write `replace chart` to take the place of an inherited one."
+            note = Note(earlier.span, "It is here.")
+            self.report.error("duplicate-name", later.span, f'There is a chart "{title}" already.', fix, note)
+
+
+def _unreadable_words(file: tree.File) -> set[str]:
+    """The names that items with syntax errors may have been meant to declare."""
+    words: set[str] = set()
+    lines = file.source.text.split("\n") if file.diagnostics else []
+    for found in file.diagnostics:
+        first = last = min(found.span.line, len(lines)) - 1
+        while first and not lines[first][:1].strip():
+            first -= 1
+        while last + 1 < len(lines) and not lines[last + 1][:1].strip():
+            last += 1
+        heading = re.findall(r"\w+", lines[first])
+        is_choice = "choice" in map(str.lower, heading[:2])
+        words.update(re.findall(r"\w+", " ".join(lines[first : last + 1])) if is_choice else heading[:3])
+        if found.span.line - 1 != first:
+            words.update(re.findall(r"\w+", lines[min(found.span.line, len(lines)) - 1])[:2])
+    return words

@@ -1,0 +1,325 @@
+"""Checks for literals, names, texts, lists, fields and `if`."""
+
+from rulec import ir
+from rulec.analysis.conversions import convert, definite, is_ordered, throw, thrown, unify
+from rulec.analysis.expressions import check, check_alike, check_as, check_condition, checks
+from rulec.analysis.merging import Entry
+from rulec.analysis.scope import Scope, invalid
+from rulec.analysis.words import did_you_mean, listed, quoted, sentence, written
+from rulec.diagnostics import Note, Span
+from rulec.ir.describe import type_noun
+from rulec.runtime.dice import Dice
+from rulec.runtime.limits import LIMITS, how_to_raise
+from rulec.runtime.numbers import Percent
+from rulec.syntax import tree
+
+
+@checks(tree.Invalid)
+def _invalid(node: tree.Invalid, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    return invalid(node.span)
+
+
+@checks(tree.Number)
+def _number(node: tree.Number, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    if node.percent:
+        return ir.Literal(node.span, ir.PERCENT, Percent(node.value))
+    return ir.Literal(node.span, ir.INT if isinstance(node.value, int) else ir.NUMBER, node.value)
+
+
+@checks(tree.Word)
+def _word(node: tree.Word, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    return ir.Literal(node.span, ir.NONE if node.value is None else ir.BOOL, node.value)
+
+
+@checks(tree.Dice)
+def _dice(node: tree.Dice, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    if node.count is None:
+        return ir.Literal(node.span, ir.DICE, Dice.of([node.term]))
+    count = check_as(node.count, scope, ir.INT, "the number of dice")
+    if isinstance(count, ir.Literal):
+        convert(scope, count, ir.Int(0), "the number of dice")
+    return ir.Pool(node.span, ir.DICE, count, node.term)
+
+
+@checks(tree.Group)
+def _group(node: tree.Group, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    return check(node.inner, scope, expected)
+
+
+@checks(tree.Text)
+def _text(node: tree.Text, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    plain = [part for part in node.parts if isinstance(part, str)]
+    if len(plain) == len(node.parts):
+        return ir.Literal(node.span, ir.TEXT, "".join(plain))
+    was_in_braces, scope.frame.in_braces = scope.frame.in_braces, True
+    parts = tuple(part if isinstance(part, str) else _in_braces(part, scope) for part in node.parts)
+    scope.frame.in_braces = was_in_braces
+    return ir.MakeText(node.span, ir.TEXT, parts)
+
+
+def _in_braces(node: tree.Expr, scope: Scope) -> ir.Expr:
+    throws_freely, scope.frame.throws_freely = scope.frame.throws_freely, True
+    value = definite(scope, check(node, scope))
+    scope.frame.throws_freely = throws_freely
+    type = value.type
+    while isinstance(type, ir.ListType):
+        type = ir.without_none(type.item)
+    if isinstance(type, ir.RecordType | ir.FightType):
+        message = f"{sentence(quoted(node.span))} is {type_noun(value.type)}, which cannot be put in a text whole."
+        return scope.error("type-mismatch", node.span, message, "Put one of its fields in the braces.")
+    return throw(scope, value) if value.type is ir.DICE else value
+
+
+@checks(tree.Name)
+def _name(node: tree.Name, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    name, checker, frame = node.text, scope.checker, scope.frame
+    if name in scope.locals:
+        frame.used.add(name)
+        return ir.Local(node.span, scope.locals[name], name)
+    constant = checker.merged.constants.get(name)
+    if constant and not constant.removal:
+        return constant_value(constant, node.span, scope)
+    if name in checker.members:
+        return _member(node, scope, expected)
+    if name == "original" and frame.entry and frame.entry.kind == "constant" and frame.entry.replaces:
+        return constant_value(original_entry(frame.entry, scope), node.span, scope)
+    declared = checker.merged.declarations.get(name)
+    if declared and declared.kind == "choice" and not declared.removal:
+        is_sound = name in checker.choices
+        return ir.AllMembers(node.span, ir.ListType(ir.ChoiceType(name)), name) if is_sound else invalid(node.span)
+    return _unknown_value(node, scope, expected)
+
+
+def constant_value(entry: Entry, span: Span, scope: Scope) -> ir.Expr:
+    constant = scope.checker.resolve(entry, span)
+    return ir.ConstantRef(span, constant.type, constant.name) if isinstance(constant, ir.Constant) else invalid(span)
+
+
+def original_entry(entry: Entry, scope: Scope) -> Entry:
+    """The entry that this one replaced, under a name of its own."""
+    old, merged = entry.replaces, scope.checker.merged
+    assert old is not None
+    if old.original_of is None:
+        old.original_of = entry.name
+        old.name = f"_original_{entry.name.lstrip('_')}"
+        while old.name == entry.name or old.name in merged.declarations or old.name in merged.constants:
+            old.name += "_"
+        if entry.original_of:
+            old.name = f"{entry.name}_before"
+    return old
+
+
+def _member(node: tree.Name, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    owners = scope.checker.members[node.text]
+    wanted = ir.without_none(expected.value if isinstance(expected, ir.PerType) else expected or ir.NONE)
+    choice = wanted.name if isinstance(wanted, ir.ChoiceType) and wanted.name in owners else owners[0]
+    if len(owners) > 1 and wanted != ir.ChoiceType(choice):
+        if wanted is ir.NOTHING:
+            return invalid(node.span)
+        message = f"`{node.text}` is a member of {listed(owners)}, and nothing here says which is meant."
+        fix = f"Write {listed((f'{owner}.{node.text}' for owner in owners), 'or')}."
+        return scope.error("ambiguous-member", node.span, message, fix)
+    return ir.MemberRef(node.span, ir.ChoiceType(choice), choice, node.text)
+
+
+def _unknown_value(node: tree.Name, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    name, checker = node.text, scope.checker
+    declared = checker.merged.declarations.get(name)
+    if name in scope.frame.later_steps:
+        note = Note(scope.frame.later_steps[name], "It is set here.")
+        fix = "Steps are worked out from top to bottom: set it on an earlier line."
+        return scope.error("used-too-early", node.span, f"`{name}` is used before it is set.", fix, note)
+    if declared and not declared.removal:
+        fix = f"Call it with brackets: `{name}(…)`."
+        if declared.kind == "table":
+            fix = f"Look something up with `{name}(…)`, or throw its die with `roll on {name}`."
+        elif declared.kind == "combat":
+            fix = f"Run it with `fight({name}, side, side)`."
+        message = f"`{name}` is declared with `{declared.kind}`, so its name alone is not a value."
+        return scope.error("not-a-value", node.span, message, fix)
+    for local, type in scope.locals.items():
+        if isinstance(type, ir.RecordType) and name in fields_of(type, scope):
+            message = f"There is no value called `{name}`."
+            return scope.error("unknown-name", node.span, message, f"Did you mean `{local}.{name}`?")
+    wanted = ir.without_none(expected or ir.NONE)
+    if isinstance(wanted, ir.ChoiceType) and name not in checker.merged.unreadable:
+        members = [member.name for member in checker.choices[wanted.name].members]
+        fix = did_you_mean(name, [*members, *scope.locals]) or f"The members of {wanted.name} are {listed(members)}."
+        return scope.error("unknown-name", node.span, f"There is no value called `{name}`.", fix)
+    if name.lower() in ("yes", "no"):
+        return scope.error("unknown-name", node.span, f"There is no value called `{name}`.", "Write `true` or `false`.")
+    known = (*scope.locals, *checker.merged.constants, *checker.members, *checker.choices, "true", "false", "none")
+    checker.unknown(node, "value", iter(known), checker.merged.constants.get(name) or declared)
+    return invalid(node.span)
+
+
+def fields_of(type: ir.Type, scope: Scope) -> dict[str, ir.Type]:
+    """What can follow a dot after a value of a type."""
+    if isinstance(type, ir.RecordType):
+        return {field.name: field.type for field in scope.checker.records[type.name].fields if " " not in field.name}
+    if isinstance(type, ir.FightType):
+        length: dict[str, ir.Type] = {"rounds": ir.INT} if type.has_rounds else {"time": ir.NUMBER}
+        return {"winner": ir.OptionalType(ir.INT), **length, "sides": ir.ListType(ir.ListType(type.fighter))}
+    return dict.fromkeys(("lowest", "highest", "adds"), ir.INT) if type is ir.DICE else {}
+
+
+def unknown_field(scope: Scope, name: tree.Name, owner: str, known: list[str], noun: str = "field") -> ir.Expr:
+    fix = did_you_mean(name.text, known) or (f"It has {listed(known)}." if known else f"It has no {noun}s.")
+    return scope.error("unknown-name", name.span, f"{sentence(owner)} has no {noun} called `{name.text}`.", fix)
+
+
+@checks(tree.Dot)
+def _dot(node: tree.Dot, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    owner, name = definite(scope, check(node.owner, scope)), node.name.text
+    if isinstance(owner, ir.AllMembers):
+        members = [member.name for member in scope.checker.choices[owner.choice].members]
+        if name in members:
+            return ir.MemberRef(node.span, ir.ChoiceType(owner.choice), owner.choice, name)
+        return unknown_field(scope, node.name, f"`{owner.choice}`", members, "member")
+    fields = fields_of(owner.type, scope)
+    if name in fields:
+        return ir.FieldOf(node.span, fields[name], owner, name)
+    if owner.type is ir.NOTHING:
+        return invalid(node.span)
+    return unknown_field(scope, node.name, f"{quoted(node.owner.span)}, {type_noun(owner.type)},", list(fields))
+
+
+@checks(tree.Index)
+def _index(node: tree.Index, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    owner = check(node.owner, scope)
+    wanted: tuple[ir.Type, ...]
+    if isinstance(owner.type, ir.PerType):
+        wanted, type, subject = owner.type.keys, owner.type.value, "this key"
+    else:
+        owner = as_list(scope, owner, "What stands before `[`")
+        if not isinstance(owner.type, ir.ListType):
+            return invalid(node.span)
+        wanted, type, subject = (ir.INT,), owner.type.item, "a position in a list"
+    if len(node.keys) != len(wanted):
+        needs = " and ".join(map(type_noun, wanted))
+        message = f"{sentence(quoted(node.owner.span))} is looked up by {needs}."
+        return scope.error("wrong-keys", node.span, message, f"Put {len(wanted)} in the square brackets.")
+    keys = tuple(check_as(key, scope, kind, subject) for key, kind in zip(node.keys, wanted, strict=True))
+    if isinstance(keys[0], ir.Literal) and isinstance(keys[0].value, int) and keys[0].value < 1:
+        message = f"Lists are counted from 1, so there is no item {keys[0].value}."
+        return scope.error("out-of-range", keys[0].span, message, "The first item is `[1]`.")
+    return ir.ItemOf(node.span, type, owner, keys)
+
+
+def as_list(scope: Scope, value: ir.Expr, subject: str) -> ir.Expr:
+    """A value that must be a list."""
+    value = definite(scope, value)
+    if isinstance(value.type, ir.ListType) or value.type is ir.NOTHING:
+        return value
+    fix = "Write a list, such as `[1, 2]`, `1..6` or the name of a choice."
+    if value.type is ir.DICE or isinstance(value, ir.Roll):
+        fix = f"For the faces of dice, write `roll each {written(value.span).removeprefix('roll ')}`."
+    message = f"{subject} must be a list, but {quoted(value.span)} is {type_noun(value.type)}."
+    return scope.error("type-mismatch", value.span, message, fix)
+
+
+def item_hint(expected: ir.Type | None) -> ir.Type | None:
+    wanted = ir.without_none(expected or ir.NONE)
+    return wanted.item if isinstance(wanted, ir.ListType) else ir.NOTHING if wanted is ir.NOTHING else None
+
+
+def _within_nesting(scope: Scope, value: ir.Expr) -> ir.Expr:
+    if scope.checker.type_depth(value.type) > LIMITS.nesting:
+        return scope.error("limit", value.span, "This list has too many lists inside lists.", how_to_raise("nesting"))
+    return value
+
+
+@checks(tree.ListOf)
+def _list(node: tree.ListOf, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    checked = check_alike([(item, scope) for item in node.items], item_hint(expected))
+    type, items = unify(scope, checked, "the items of a list")
+    return _within_nesting(scope, ir.MakeList(node.span, ir.ListType(type), tuple(items)))
+
+
+def check_loops(
+    loops: list[tree.Loop], condition: tree.Expr | None, scope: Scope
+) -> tuple[tuple[ir.Loop, ...], ir.Expr | None, Scope]:
+    """Nested loops and their `if`, and the scope inside them."""
+    checked: list[ir.Loop] = []
+    if len(loops) > LIMITS.nesting:
+        scope.error("limit", loops[-1].span, "There are too many loops inside each other.", how_to_raise("nesting"))
+    for loop in loops:
+        name = loop.name.text
+        if any(name == earlier.name for earlier in checked):
+            scope.error("duplicate-name", loop.name.span, f"Two loops here are both over `{name}`.", "Rename one.")
+        source = as_list(scope, check(loop.source, scope), "What follows `in`")
+        checked.append(ir.Loop(loop.span, name, source))
+        scope = scope.binding(name, source.type.item if isinstance(source.type, ir.ListType) else ir.NOTHING)
+    test = check_condition(condition, scope) if condition else None
+    return tuple(checked), test, scope.assuming(test, True) if test else scope
+
+
+@checks(tree.Comprehension)
+def _comprehension(node: tree.Comprehension, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    if node.score:
+        fix = "Write `best(x for x in … by score)`, or leave `by` out."
+        return scope.error("misplaced", node.score.span, "`by` belongs only in `best(…)`.", fix)
+    loops, condition, inner = check_loops(node.loops, node.condition, scope)
+    item = check(node.item, inner, item_hint(expected))
+    return _within_nesting(scope, ir.Comprehension(node.span, ir.ListType(item.type), loops, condition, item))
+
+
+def check_best(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    only = node.arguments[0].value if len(node.arguments) == 1 else None
+    if not isinstance(only, tree.Comprehension) or only.score is None:
+        fix = "Write it like `best(w for w in weapons by w.reach)`."
+        return scope.error("bad-arguments", node.span, "`best` needs a loop, and a score after `by`.", fix)
+    loops, condition, inner = check_loops(only.loops, only.condition, scope)
+    item = check(only.item, inner, expected)
+    score = check_score(only.score, inner)
+    if item.type is ir.NOTHING:
+        return invalid(node.span)
+    return ir.Best(node.span, ir.OptionalType(ir.without_none(item.type)), loops, condition, item, score)
+
+
+def check_score(node: tree.Expr, scope: Scope) -> ir.Expr:
+    return as_score(scope, check(node, scope))
+
+
+def as_score(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """A value by which things are ranked."""
+    value = thrown(scope, value)
+    if is_ordered(value.type):
+        return value
+    message = f"A score must be a number, a percent or a choice member, but this is {type_noun(value.type)}."
+    return scope.error("type-mismatch", value.span, message, "Give a number, as in `if … then 1 else 0`.")
+
+
+@checks(tree.If)
+def _if(node: tree.If, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    conditions, results = [], []
+    for condition, result in node.branches:
+        conditions.append(check_condition(condition, scope))
+        results.append((result, scope.assuming(conditions[-1], True)))
+        scope = scope.assuming(conditions[-1], False)
+    type, values = unify(scope, check_alike([*results, (node.otherwise, scope)], expected), "the results of an `if`")
+    return ir.If(node.span, type, tuple(zip(conditions, values, strict=False)), values[-1])
+
+
+@checks(tree.With)
+def _with(node: tree.With, scope: Scope, expected: ir.Type | None) -> ir.Expr:
+    owner = definite(scope, check(node.owner, scope))
+    if not isinstance(owner.type, ir.RecordType):
+        if owner.type is not ir.NOTHING:
+            message = f"`with` copies a record, but {quoted(node.owner.span)} is {type_noun(owner.type)}."
+            scope.error("type-mismatch", node.owner.span, message, "Put a record before `with`.")
+        return invalid(node.span)
+    fields = fields_of(owner.type, scope)
+    changes: dict[str, ir.Argument] = {}
+    for change in node.changes:
+        if change.name is None:
+            scope.error(
+                "bad-arguments", change.span, "This does not say which field changes.", "Write `field = value`."
+            )
+        elif change.name.text not in fields:
+            unknown_field(scope, change.name, f"`{owner.type.name}`", list(fields))
+        elif (name := change.name.text) in changes:
+            scope.error("bad-arguments", change.span, f"`{name}` is given twice.", "Keep one.")
+        else:
+            changes[name] = ir.Argument(change.span, name, check_as(change.value, scope, fields[name], name))
+    return ir.With(node.span, owner.type, owner, tuple(changes.values()))

@@ -1,0 +1,38 @@
+"""Small pieces of wording that many messages share."""
+
+import difflib
+from collections.abc import Iterable
+
+from rulec.diagnostics import Span
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str | None:
+    """A question that offers the nearest known name, if any is near."""
+    by_folded = {candidate.casefold(): candidate for candidate in known if " " not in candidate}
+    near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7 if len(name) > 3 else 0.6)
+    return f"Did you mean `{by_folded[near[0]]}`?" if near else None
+
+
+def listed(names: Iterable[str], joiner: str = "and", most: int = 12) -> str:
+    """`a`, `b` and `c`."""
+    quoted = [f"`{name}`" for name in names]
+    if len(quoted) > most:
+        quoted[most - 1 :] = [f"{len(quoted) - most + 1} more"]
+    return f" {joiner} ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+
+
+def written(span: Span) -> str:
+    """What the author wrote, or `…` if that is too long to repeat."""
+    text = span.text
+    return text if len(text) <= 60 else "…"
+
+
+def quoted(span: Span) -> str:
+    """What the author wrote, as the subject of a sentence."""
+    text = written(span)
+    return "this" if text == "…" else f"`{text}`"
+
+
+def sentence(text: str) -> str:
+    """The text with a capital first letter."""
+    return text[:1].upper() + text[1:]

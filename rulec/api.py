@@ -40,7 +40,7 @@ class Rulebook:
 
     def evaluate(self, expression: str, *, roller: Roller | None = None) -> Any:
         """The value of an expression, as `rulec eval` gives it."""
-        expr = self._book.question(expression)
+        expr = self._book.expression(expression)
         with self._book.running(expr.span):
             return self._book.session.value(expr, roller)
 

@@ -1,5 +1,6 @@
 """`rulec eval`."""
 
+import re
 import sys
 from fractions import Fraction
 from functools import partial
@@ -34,18 +35,20 @@ def command(
 
     \b
     Examples:
-      rulec eval "2d6 + 1"
+      rulec eval "roll 2d6 + 1"
       rulec eval -b house.rulec "attack(veteran, thug)" --explain
       rulec eval -b house.rulec "attack(veteran, thug).damage" --rolling "5, 7"
     """
     roller = _roller(seed, rolling)
     book = open_book(book_path)
-    expr = book.question(" ".join(words))
+    text = " ".join(words)
+    expr = book.expression(text)
     with book.running(expr.span):
         value, trace = book.session.explain(expr, roller) if explain else (book.session.value(expr, roller), None)
         if isinstance(roller, ScriptedRoller) and roller.unused:
             unused = counted(len(roller.unused), "scripted roll")
-            raise ScriptError(f"The dice were never thrown for {unused}: {to_source(roller.unused)[1:-1]}.")
+            hint = f" {_how_to_throw(text)}" if expr.type == ir.DICE else ""
+            raise ScriptError(f"The dice were never thrown for {unused}: {to_source(roller.unused)[1:-1]}.{hint}")
     click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
     sys.set_int_max_str_digits(0)  # An exact chance can be longer than Python likes to print; limits have bounded it.
     if as_json:
@@ -54,6 +57,13 @@ def command(
     if trace:
         echo(trace.to_text() + "\n")
     echo(_text(value, expr.type))
+    if expr.type == ir.DICE:
+        echo(_how_to_throw(text), err=True, role="note")
+
+
+def _how_to_throw(text: str) -> str:
+    is_simple = re.fullmatch(r"\w[\w!%]*( *[+-] *[\w!%]+)*|[\w.]+\([^()]*\)[\w.]*", text.strip())
+    return f"These dice have not been thrown. To throw them, write: roll {text.strip() if is_simple else f'({text})'}"
 
 
 def _roller(seed: int | None, rolling: str | None) -> Roller:

@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rulec import ir
 from rulec.diagnostics import Diagnostic, RulebookError, Source, Span
 from rulec.project.loader import FileLoader
 from rulec.runtime.errors import RuleError
 
 if TYPE_CHECKING:
+    from rulec import ir
     from rulec.analysis import Analysis
     from rulec.evaluate.session import Session
 
@@ -31,11 +31,6 @@ class Book:
         """Check an expression as the command line takes it; `throw` also throws a result that is dice."""
         return self._analysis.expression(text, expected, throw=throw)
 
-    def question(self, text: str) -> ir.Expr:
-        """An expression as `eval` takes it: dice written out, as in `2d6 + 1`, are thrown; dice looked up are not."""
-        expr = self.expression(text)
-        return self.expression(text, throw=True) if expr.type == ir.DICE and _is_written_dice(expr) else expr
-
     @contextmanager
     def running(self, span: Span) -> Iterator[None]:
         """Turn a failure in running code into a RulebookError at the line that failed, or else at `span`."""
@@ -43,15 +38,6 @@ class Book:
             yield
         except RuleError as error:
             raise RulebookError([self.session.failure(error, span)]) from error
-
-
-def _is_written_dice(expr: ir.Expr) -> bool:
-    match expr:
-        case ir.Arithmetic():
-            return _is_written_dice(expr.first) or any(_is_written_dice(part) for _, part in expr.rest)
-        case ir.Negate() | ir.Convert():
-            return _is_written_dice(expr.operand)
-    return isinstance(expr, ir.Literal | ir.Pool) and expr.type == ir.DICE
 
 
 def open_book(path: Path | None, loader: FileLoader | None = None) -> Book:

@@ -137,8 +137,9 @@ def _clashes(
     modules = {module: path for module, label in others.items() if (path := folder.rulebook_of(label))}
     packages = {package: path for module, path in modules.items() for package in module.parents}
     for target in targets:
+        earlier = folder.taken(target, targets)
         rivals = [
-            (target.module, modules.get(target.module) or packages.get(target.module) or folder.taken(target)),
+            (target.module, modules.get(target.module) or packages.get(target.module) or earlier),
             *((package, modules.get(package)) for package in target.module.parents),
         ]
         for module, rival in rivals:

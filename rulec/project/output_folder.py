@@ -89,11 +89,11 @@ class OutputFolder:
             for path, kind in blocked.items()
         ]
 
-    def taken(self, target: Target) -> Path | None:
+    def taken(self, target: Target, targets: Sequence[Target]) -> Path | None:
         """Another rulebook, not in this build, whose output has the name that a target needs."""
         label = self.own.get(f"{target.module}.py")
         other = self.rulebook_of(label) if label and label != target.label else None
-        return other if other and real(other) != real(target.path) else None
+        return other if other and all(real(other) != real(built.path) for built in targets) else None
 
 
 def _find(folder: Path, label: str) -> Path | None:

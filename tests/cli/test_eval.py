@@ -12,11 +12,11 @@ SKIRMISH = Path(__file__).parents[2] / "docs/tour/skirmish.rulec"
         (["-1 + 2"], "1"),
         (["-target"], "-8"),
         (["-(2 * 3)"], "-6"),
-        (["-d6", "--rolling", "4"], "-4"),
-        (["2d6", "--rolling", "7"], "7"),
-        (["2d6", "+", "1", "--rolling", "7"], "8"),
+        (["-roll d6", "--rolling", "4"], "-4"),
+        (["2d6"], "2d6"),
+        (["roll", "2d6", "+", "1", "--rolling", "7"], "8"),
         (["2d6 >= 8", "--rolling", "9"], "true"),
-        (["4dF", "--rolling", "-2"], "-2"),
+        (["roll 4dF", "--rolling", "-2"], "-2"),
         (["roll each 3d6", "--rolling", "[1, 6, 3]"], "[6, 3, 1]"),
         (["weapons(maul).damage"], "3d6-1"),
         (["17 / 4"], "4.25"),
@@ -45,6 +45,11 @@ def test_json(rulec, expression, value):
     assert json.loads(rulec("eval", expression, "-b", SKIRMISH, "--json").stdout) == {"value": value}
 
 
+def test_dice_that_are_not_thrown_come_with_a_hint(rulec):
+    assert rulec("eval", "2d6 + 1").stderr.endswith("write: roll 2d6 + 1\n")
+    assert rulec("eval", "2 * d6").stderr.endswith("write: roll (2 * d6)\n")
+
+
 def test_a_record_is_printed_a_field_to_a_line(rulec):
     result = rulec("eval", "-b", SKIRMISH, "attack(veteran, thug)", "--rolling", "5, 7")
     assert result.stdout.splitlines() == ["throw = 5", "hit = true", "bonus = 1", "damage = 8"]
@@ -67,8 +72,9 @@ def test_explain_shows_dice_rows_and_modifiers(rulec):
     [
         (["1 +"], 1, "1 +"),
         (["1 / 0"], 1, "zero"),
-        (["2d6", "--rolling", "13"], 1, "cannot give"),
-        (["2d6", "--rolling", "7, 3"], 1, "never thrown"),
+        (["roll 2d6", "--rolling", "13"], 1, "cannot give"),
+        (["roll 2d6", "--rolling", "7, 3"], 1, "never thrown"),
+        (["2d6", "--rolling", "7"], 1, "write: roll 2d6"),
         (["2d6", "--rolling", "seven"], 2, "seven"),
         (["2d6", "--rolling", "7", "--seed", "1"], 2, "--seed"),
         (["2d6", "--jsno"], 2, "--json"),

@@ -10,10 +10,9 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
-
-from rulec import grammars
 
 END = "$END"
 _FORMAT = 1  # Goes up whenever the shape of Automaton changes.
@@ -40,7 +39,7 @@ class Automaton(NamedTuple):
 
 def grammar_text(name: str) -> str:
     """The text of a file in grammars/."""
-    return Path(grammars.__file__).with_name(name).read_text(encoding="utf-8")
+    return (_grammars() / name).read_text(encoding="utf-8")
 
 
 def load(name: str, starts: tuple[str, ...]) -> Automaton:
@@ -58,10 +57,14 @@ def load(name: str, starts: tuple[str, ...]) -> Automaton:
 
 def cache_folders() -> Iterator[Path]:
     """Beside the grammar, then in the user's own cache folder; never the shared temporary one."""
-    yield Path(grammars.__file__).with_name("__pycache__")
+    yield _grammars() / "__pycache__"
     folder = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
     if os.path.isabs(folder):
         yield Path(folder, "rulec")
+
+
+def _grammars() -> Path:
+    return Path(import_module("rulec.grammars").__path__[0])
 
 
 def _checksum(data: bytes) -> bytes:

@@ -104,6 +104,19 @@ def assign(
     raise Mistake("syntax", span, message, f"Put a field on its left, as in `foe.hp {operator} 1`.")
 
 
+def time(span: Span, name: tree.Name, value: tree.Expr) -> tree.Time:
+    if name.text.lower() == "otherwise":
+        raise keyword_case(name.span, name.text)
+    return tree.Time(span, name, value)
+
+
+def keyword_case(span: Span, word: str) -> Mistake:
+    """The mistake of writing `Rule`."""
+    return Mistake(
+        "keyword-case", span, f"`{word}` is not a keyword, since capitals count.", f"Write `{word.lower()}`."
+    )
+
+
 def dice_as_name(span: Span, word: str) -> Mistake:
     """The mistake of naming something `d20`."""
     fix = "Choose a name that is not only dice, such as `d20_roll`."
@@ -160,7 +173,7 @@ BUILDERS: dict[str, Builder] = {
     "require": tree.Require,
     "when": tree.When,
     "last_when": lambda span, result: tree.When(span, None, result),
-    "time": tree.Time,
+    "time": time,
     "spend": tree.Spend,
     "delay": tree.Delay,
     "do": tree.Do,

@@ -24,13 +24,19 @@ def is_keyword(tokens: list[Token], index: int) -> bool:
     word, following = tokens[index].kind, tokens[index + 1].kind
     if following in ("=", ":") or (following == "as" and tokens[index + 2].kind == "TEXT"):
         return False
-    if word in OPENING or following == "ERROR":
+    if word in OPENING:
+        return index < 2
+    if following == "ERROR":
         return True
     if word == "list":
         return following == "of"
     if word in ("at", "from", "pick"):
         return following in ("NUMBER", "+", "-") or _starts_value(tokens, index + 1)
-    if word in _PARTNER and following not in (".", "[", "+=", "-=") and _holds(tokens, index + 2, _PARTNER[word]):
+    if (
+        word in _PARTNER
+        and following not in (".", "[", "+=", "-=", NEWLINE)
+        and _holds(tokens, index + 2, _PARTNER[word])
+    ):
         return True
     return _starts_value(tokens, index + 1) or (word == "each" and following == "(")
 

@@ -11,6 +11,7 @@ from rulec.syntax.characters import INDENTATION, SPACES
 from rulec.syntax.keywords import OPENING, RESERVED
 from rulec.syntax.tokens import DEDENT, INDENT, NEWLINE, Mistake, Token, after
 
+STEP = "  "  # One level of indentation, as the formatter writes it.
 _KEYWORD_LINE = re.compile(rf"(?i:{'|'.join(OPENING)})\s+(?!(?:{'|'.join(RESERVED)}|mod)\s)[\w\"“„]|>(?!=)")
 _CONSTANT_LINE = re.compile(r"\w+\s*(?::|=(?!=)|as\s)")
 _WITH_BLOCK = frozenset({"choice", "record", "rule", "action", "table", "modifiers", "schedule", "combat", "example"})

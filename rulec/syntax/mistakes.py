@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from rulec.diagnostics import Span
 from rulec.syntax import lexer
-from rulec.syntax.declarations import dice_as_name, reserved_name
+from rulec.syntax.declarations import dice_as_name, keyword_case, reserved_name
 from rulec.syntax.keywords import CONTEXTUAL, DECLARING, OPENING, RESERVED
 from rulec.syntax.layout import empty_block
 from rulec.syntax.site import COMPARISONS, VALUE_STARTS, Site
@@ -24,6 +24,7 @@ _BORROWED = {
     "title": "rulebook",
 }
 _FIRST_WORDS = ("require", "when", "otherwise", "spend", "delay", "do", "at", "from", "roll", "not", "if")
+_TIMES = ("windup", "takes", "recovery")
 _DESCRIPTIONS = {
     "NAME": "a name",
     "NUMBER": "a whole number",
@@ -43,7 +44,7 @@ def _missing_colon(site: Site) -> Mistake | None:
         return None
     if site.wants_parameter_type and site.token.kind not in ("NAME", "NUMBER", "DICE"):
         return None
-    if "=" in site.expected and site.line[0] is site.before and site.before.text not in ("windup", "takes", "recovery"):
+    if "=" in site.expected and site.line[0] is site.before and site.before.text not in _TIMES:
         return None
     on_first_line = not any(token.kind in LAYOUT for token in site.tokens[: site.index])
     line_ended = site.token.kind == NEWLINE or site.continues
@@ -71,8 +72,7 @@ def _keyword_case(site: Site) -> Mistake | None:
         suspects += [token for token in (site.before, site.line[0]) if token.text.lower() in words]
     for token in suspects:
         if token.kind == "NAME" and not token.text.islower():
-            message = f"`{token.text}` is not a keyword, since capitals count."
-            return Mistake("keyword-case", token.span, message, f"Write `{token.text.lower()}`.")
+            return keyword_case(token.span, token.text)
     return None
 
 
@@ -81,7 +81,11 @@ def _reserved(site: Site) -> Mistake | None:
     is_value_place = "true" in site.expected
     if "NAME" in site.expected and (not is_value_place or site.ahead.kind in ("=", "+=", "-=")):
         loose = site.at_item_start and site.ahead.kind not in ("=", ":", "as")
-        if token.kind in RESERVED and not loose and not (token.kind == "in" and site.ahead.kind != "in"):
+        if (
+            token.kind in RESERVED
+            and not loose
+            and not (token.kind == "in" and before.kind == "for" and site.ahead.kind != "in")
+        ):
             return reserved_name(token.span, token.kind)
         if token.kind == "DICE" and not loose and not site.wants_type:
             return dice_as_name(token.span, token.text)
@@ -94,6 +98,11 @@ def _item_start(site: Site) -> Mistake | None:
     if not (site.at_item_start or site.lone_name):
         return None
     word = site.before if site.lone_name else site.token
+    if site.index and word.text in OPENING and site.token.kind in ("NAME", "TEXT"):
+        fix = 'Only declarations can be amended. Write `replace chart "Title"` for a chart; examples are not inherited.'
+        return Mistake("syntax", word.span, f"`{word.text}` cannot follow `{site.tokens[0].text}`.", fix)
+    if word.kind in ("/", "-") and site.ahead.kind in ("/", "*", "-"):
+        return Mistake("unknown-operator", word.span, "This is not how a comment starts.", "Start it with `#`.")
     if site.lone_name and site.token.kind in ("NAME", "TEXT") and site.ahead.kind != "=":
         known = get_close_matches(word.text.lower(), OPENING, 1, 0.7)
         if meant := _BORROWED.get(word.text.lower()) or next(iter(known), None):
@@ -134,6 +143,11 @@ def _equals(site: Site) -> Mistake | None:
             "//": "Start a comment with `#`. To divide and round down, write `round_down(a / b)`.",
         }[written]
         return Mistake("unknown-operator", before.span.to(token.span), f"`{written}` is not an operator.", fix)
+    if token.kind == ":" and site.opened and before.kind == "NAME" and "=" in site.expected and site.after_value:
+        return Mistake("syntax", token.span, "A value is given by name with `=`.", "Write it like `skill = 2`.")
+    if token.kind == "=" and site.kind in ("rule", "action", "example") and _is_typed_step(site.line):
+        fix = f"Write {shown(site.line[0].text + ' = ...')}; its type is worked out."
+        return Mistake("syntax", site.line[1].span.to(before.span), "A step takes no type.", fix)
     if token.kind == "=" and "==" in site.expected and not site.continues:
         if site.ahead.text in ("<", ">"):
             span = token.span.to(site.ahead.span)
@@ -148,11 +162,11 @@ def _equals(site: Site) -> Mistake | None:
             return None
         other = "=" if token.kind == ":" else ":"
         return Mistake("syntax", token.span, f"This needs `{other}`, not `{token.kind}`.", site.model)
-    if token.kind == ":" and site.opened and before.kind == "NAME":
-        return Mistake(
-            "syntax", token.span, "A value is given by name with `=`, not `:`.", "Write it like `skill = 2`."
-        )
     return None
+
+
+def _is_typed_step(line: list[Token]) -> bool:
+    return line[0].kind == "NAME" and line[1].kind == ":" and line[0].text not in _TIMES
 
 
 def _operators(site: Site) -> Mistake | None:
@@ -171,7 +185,8 @@ def _operators(site: Site) -> Mistake | None:
             return None
         fix = "Write them with no space: `2d6`, or `(skill)d6` and `(count(x))d6` with brackets round the whole number."
         return Mistake("bad-dice", token.span, f"The number of dice is not joined to {shown(token.text)}.", fix)
-    if token.kind == "(" or (before.kind in ("NUMBER", ")") and token.kind == "NAME" and not site.opened):
+    is_last = site.ahead.kind == NEWLINE and NEWLINE in site.expected
+    if token.kind == "(" or (before.kind in ("NUMBER", ")") and token.kind == "NAME" and is_last):
         message = f"Nothing joins {shown(before.text)} to the {shown(token.text)} after it."
         fix = "Write `*` to multiply, as in `3 * (a + b)`, or put in the operator that you mean. Numbers take no units."
         return Mistake("missing-operator", token.span, message, fix)
@@ -180,6 +195,9 @@ def _operators(site: Site) -> Mistake | None:
 
 def _numbers(site: Site) -> Mistake | None:
     token, before, ahead = site.token, site.before, site.ahead
+    if token.kind == "," and ahead.kind == "ERROR" and ahead.span[:3] == before.span[:3]:
+        mistake: Mistake = ahead.value
+        return mistake
     is_tight = site.joined and ahead.span.column == token.span.end_column
     if token.kind == "," and before.kind == ahead.kind == "NUMBER" and is_tight:
         if len(ahead.text) == 3:

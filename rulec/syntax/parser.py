@@ -10,8 +10,8 @@ from rulec.syntax import automaton, declarations, expressions, lexer, quotes, tr
 from rulec.syntax.encoding import too_large
 from rulec.syntax.engine import Engine, Stuck
 from rulec.syntax.keywords import DECLARING, OPENING
-from rulec.syntax.layout import Layout, Paragraph
-from rulec.syntax.tokens import NEWLINE, Mistake, Token, after, too_deep
+from rulec.syntax.layout import Layout, Paragraph, kind_of
+from rulec.syntax.tokens import CLOSERS, INDENT, NEWLINE, Mistake, Token, after, too_deep
 
 STARTS = ("start", "lone_expression", "lone_throws")
 _TEXTS_IN_TEXTS = 20  # Each takes a few Python frames, so these stop short of the limit on nesting.
@@ -44,7 +44,7 @@ def parse_file(source: Source) -> tree.File:
         except Mistake as mistake:
             found.append(mistake.diagnostic)
             layout.skip_remains()
-            items += _broken(part)
+            items += _broken(part) + _swallowed(part)
         else:
             items.append(item)
             if above and hasattr(item, "prose"):
@@ -186,6 +186,21 @@ def _first_line(tokens: list[Token]) -> Span:
             break
         last = token.span
     return first.to(last)
+
+
+def _swallowed(tokens: list[Token]) -> list[tree.Broken]:
+    """Stand-ins for declarations that were indented by mistake, and so were read as part of the item above."""
+    found: list[tree.Broken] = []
+    depth, in_block = 0, False
+    for index, (before, token, following) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False), 1):
+        depth += (before.kind in CLOSERS) - (before.kind in CLOSERS.values())
+        in_block = in_block or before.kind == INDENT
+        if depth or token.span.line == before.span.line:
+            continue
+        is_constant = following.kind == "=" and not in_block and kind_of(tokens) in ("NAME", "rulebook", "section")
+        if is_constant or (token.text in DECLARING and following.kind == "NAME"):
+            found += _broken(tokens[index : index + 4])
+    return found
 
 
 def _broken(tokens: list[Token]) -> list[tree.Broken]:

@@ -235,7 +235,7 @@ class Statement(Node):
     """One line of a rule, action, combat line or example."""
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(eq=False)
 class Trailer:
     """The `for …` and `if …` that may follow an effect."""
 

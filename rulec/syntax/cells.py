@@ -11,22 +11,24 @@ from rulec.runtime.dice import Dice
 from rulec.runtime.errors import LimitError, RuleError
 from rulec.runtime.limits import LIMITS, how_to_raise
 from rulec.runtime.numbers import Percent, bits
+from rulec.syntax.characters import DASHES, WIDE_SPACES, ZERO_WIDTH
 
 Mark: TypeAlias = Literal[".", ",", "?"]  # What comes before decimals; "?" where a file does not show it.
 
-INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+INVISIBLE = ZERO_WIDTH + "\u00ad"
 _FOLDS = str.maketrans(
     {
-        **dict.fromkeys("‐‑‒–—―−⁃˗﹘﹣－", "-"),
+        **dict.fromkeys(DASHES + "⁃˗", "-"),
         **dict.fromkeys(INVISIBLE),
         **dict.fromkeys("‘’′", "'"),
         **dict.fromkeys("“”„″", '"'),
         **dict.fromkeys("≤⩽≦", "<="),
         **dict.fromkeys("≥⩾≧", ">="),
-        **dict(zip("０１２３４５６７８９＋％×✕⁄∕", "0123456789+%xx//", strict=True)),
+        **dict(zip("０１２３４５６７８９．＋％×✕⁄∕", "0123456789.+%xx//", strict=True)),
         "…": "...",
     }
 )
+_PASTED = str.maketrans(dict.fromkeys(WIDE_SPACES, " ") | dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""))
 _EMPHASIS = re.compile(r"(\*{1,3})([^*\s](?:[^*]*[^*\s])?)\1|(_{1,3})([^_\s](?:.*[^_\s])?)\3")
 _QUOTED = re.compile(r'["“„]([^"“”„]*)["”“]')
 _SEPARATOR = re.compile(r"(?<=[0-9])[.,](?=[0-9])")
@@ -96,6 +98,11 @@ def fold(text: str) -> str:
     return " ".join(text.lower().split())
 
 
+def plain(text: str) -> str:
+    """Text that compares as it looks: without the no-break and zero-width spaces that pasting brings along."""
+    return text if text.isascii() else text.translate(_PASTED)
+
+
 def unmarked(text: str) -> str:
     """Text without the bold or italic marks around the whole of it."""
     for _ in range(2):
@@ -132,10 +139,13 @@ def with_points(folded: str, mark: Mark) -> str:
 
 def amount(folded: str) -> int | Fraction:
     """The number in an AMOUNT or an END, without its percent sign."""
-    digits = re.sub(r"(?<=[0-9])[, '](?=[0-9]{3}(?![0-9]| ?/))|[%a-z]", "", folded.lstrip("+- ")).strip()
+    digits = re.sub(r"(?<=[0-9])[, '](?=[0-9]{3}(?![0-9]| ?/))|%|[a-z]{2}", "", folded.lstrip("+- ")).strip()
     number: int | Fraction
     if digits.isdecimal():
         number = int(digits)
+    elif "e" in digits:
+        exact = Fraction(digits)
+        number = exact.numerator if exact.denominator == 1 else exact
     else:
         if not digits[-1].isascii():
             digits = f"{digits[:-1]} {unicodedata.normalize('NFKC', digits[-1]).replace('⁄', '/')}"
@@ -228,7 +238,7 @@ def footnote_fault(text: str, mark: str) -> Unreadable:
 
 def unit_of(folded: str) -> str:
     """The unit on a number or on dice, if there is one."""
-    parts = (re.match(r"(?:cr|d|\W) ?\W?[0-9%f¼-¾⅐-⅞]|[0-9¼-¾⅐-⅞]", folded) and parts_of("UNIT", folded)) or []
+    parts = (re.match(r"-?(?:cr|d|\W) ?\W?[0-9%f¼-¾⅐-⅞]|[0-9¼-¾⅐-⅞]", folded) and parts_of("UNIT", folded)) or []
     return next((part for part in parts if has_form("MEASURE", part) and not has_form("DICE", part)), "")
 
 

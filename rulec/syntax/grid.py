@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from rulec.diagnostics import Span
 from rulec.syntax.cells import INVISIBLE, unmarked
+from rulec.syntax.characters import WIDE_SPACES
 
 _PIPE = re.compile(r"(?<!\\)\|")
 _TAB = re.compile("\t")
 _RULE = re.compile(r"[-–—=:|+\s]+")
 _RULE_MARK = re.compile(r"[-–—=]{2}|:")
 _COMMENT = re.compile(r"(?<=\s)#(?:\s|$)")
-_BLANKS = " \t\n\u00a0\u1680\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B))) + INVISIBLE
+_BLANKS = " \t\n" + WIDE_SPACES + INVISIBLE
 
 
 class RawCell(NamedTuple):
@@ -83,17 +84,16 @@ def _split(text: str, span: Span) -> _Line:
 
 
 def _restore_blanks(lines: list[_Line]) -> None:
-    """Put back a blank first or last cell whose edge was taken for an outer pipe or for the indent."""
+    """Put back a blank first or last cell whose edge was taken for an outer pipe."""
     bare = [line for line in lines if not line.opened and not line.closed]
     if not bare:
         return
     width = max(Counter(len(line.cells) for line in bare).items(), key=lambda item: item[::-1])[0]
-    margin = min(line.span.column for line in bare)
     for line in lines:
         source, number, column = line.span[:3]
         if len(line.cells) != width - 1:
             continue
         if line.closed and not line.opened:
             line.cells.append(RawCell("", line.cells[-1].span))
-        elif (line.opened and not line.closed) or (column > margin and source.line(number)[column - 2 :][:1] == "\t"):
+        elif line.opened and not line.closed:
             line.cells.insert(0, RawCell("", Span(source, number, column, number, column + 1)))

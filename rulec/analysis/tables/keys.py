@@ -122,7 +122,7 @@ class KeyReader:
         if self.members:
             return [*self._members(self.members, text)]
         if self.is_text:
-            return [text]
+            return [cells.plain(text) if inner is None else text]
         folded = cells.fold(text)
         if folded in ("y", "n") or cells.has_form("YES", folded) or cells.has_form("NO", folded):
             return [folded == "y" or cells.has_form("YES", folded)]

@@ -60,6 +60,8 @@ def lay_out(grid: Grid, readers: Sequence[KeyReader], at: Span, report: Report) 
     if len(headings) <= key_count or not body:
         _report_narrow(headings, readers, report)
         return None
+    if not _keys_come_first(headings, body, readers[0], report):
+        return None
     if not ruled and _is_data(headings, readers[:key_count], is_grid):
         report.error(
             "table-heading",
@@ -194,6 +196,24 @@ def _is_grid(headings: Cells, body: list[Cells], readers: Sequence[KeyReader]) -
         is_long = any(map(_is_value, results)) and all(cells.read_cell(row[start].text).kind == "text" for row in body)
         return accepted == len(tops) and not is_long
     return 2 * accepted > len(tops) or last.accepts(tops[0]) or not all(last.accepts(row[start]) for row in body)
+
+
+def _keys_come_first(headings: Cells, body: list[Cells], reader: KeyReader, report: Report) -> bool:
+    """False once it has been reported that the first key's column stands further right."""
+    name = reader.parameter.name
+    place = next((index for index, cell in enumerate(headings) if names(cell.text, reader.parameter)), 0)
+    if not place or not all(reader.accepts(row[place]) for row in body):
+        return True
+    message = (
+        f"This column is headed {cells.shown(headings[place].text)}, but the keys for {name} are the first column."
+    )
+    fix = "Move the keys to the first column."
+    if not any(reader.accepts(row[0]) for row in body):
+        report.error("table-heading", headings[place].span, message, fix)
+        return False
+    if reader.is_text:
+        report.warning("table-heading", headings[place].span, message, f"{fix} If they are there, reword this heading.")
+    return True
 
 
 def _report_narrow(headings: Cells, readers: Sequence[KeyReader], report: Report) -> None:

@@ -116,7 +116,7 @@ def tidy_gaps(axes: Sequence[Axis], boxes: Sequence[Box], gaps: Sequence[Box]) -
     rests = [both for gap in gaps if all(used) and (both := overlap(gap, used))]
     for axis in reversed(range(len(axes))):
         alike: dict[Box, list[tuple[int, int]]] = {}
-        for rest in rests:
-            alike.setdefault(_with(rest, axis, ()), []).extend(pairs(rest[axis]))
+        for box in rests:
+            alike.setdefault(_with(box, axis, ()), []).extend(pairs(box[axis]))
         rests = [_with(others, axis, union(spans)) for others, spans in alike.items()]
     return found + sorted(rests)

@@ -10,7 +10,7 @@ from rulec.analysis.table_context import TableContext
 from rulec.analysis.tables.members import Members
 from rulec.analysis.tables.parts import Result
 from rulec.diagnostics import Span
-from rulec.ir.describe import type_text
+from rulec.ir.describe import type_noun, type_text
 from rulec.ir.types import without_none, without_ranges
 from rulec.syntax import cells, parse_expression, parse_text
 from rulec.syntax.cells import Mark, Reading, Unreadable, shown
@@ -136,7 +136,9 @@ class CellReader:
         reading = self._read(cell)
         if reading.fault and reading.fault.code == "table-sheet-error":
             raise reading.fault
-        text, span = (str(reading.value), _inset(cell.span)) if reading.kind == "quoted" else (cell.text, cell.span)
+        text, span = (
+            (str(reading.value), _inset(cell.span)) if reading.kind == "quoted" else (cells.plain(cell.text), cell.span)
+        )
         if "{" in text or "}" in text:
             return self.context.expression(parse_text(text, span, self.report), ir.TEXT)
         return ir.Literal(cell.span, ir.TEXT, text)
@@ -186,7 +188,7 @@ class CellReader:
             return ir.Literal(cell.span, _TYPES[reading.kind], reading.value)
         raise (kind and reading.fault) or Unreadable(
             "table-cell",
-            f"{shown(cell.text)} does not fit {subject}, which is {type_text(type)}.",
+            f"{shown(cell.text)} does not fit {subject}, which takes {type_noun(type)}.",
             f"Write {_WANTED[kind]}, or `=` and a formula." if kind else "Write `=` and a formula that gives one.",
         )
 
@@ -198,7 +200,9 @@ class CellReader:
                 continue
             found = value.type if type is ir.NOTHING else self.context.common_type(type, value.type)
             if found is None:
-                message = f"This cell is {type_text(value.type)}, but the rest of its column is {type_text(type)}."
+                message = (
+                    f"This cell gives {type_noun(value.type)}, but the others in its column give {type_noun(type)}."
+                )
                 self.report.error(
                     "table-cell", cell.span, message, "Make every cell of a column the same kind of value."
                 )

@@ -6,12 +6,12 @@ from pkgutil import get_data
 
 import lark
 import pytest
-from tests.support import compile_text
 
 from rulec import ir
 from rulec.runtime.dice import Dice
 from rulec.runtime.numbers import Percent
 from rulec.syntax import cells
+from tests.support import compile_text
 
 
 def analyse(column, returns=""):
@@ -32,6 +32,8 @@ def analyse(column, returns=""):
         ("-1 1/2", Fraction(-3, 2)),
         ("1 100/200", Fraction(3, 2)),
         ("3/4", Fraction(3, 4)),
+        ("1.5E+03", 1500),
+        ("2.5E-01", Fraction(1, 4)),
         (".25", Fraction(1, 4)),
         ("1,000.5", Fraction(2001, 2)),
         ("−15 %", Percent(-15)),
@@ -129,7 +131,10 @@ def test_the_last_cell_is_reported(column, returns, code, words):
     assert words in found.message + found.fix
 
 
-@pytest.mark.parametrize(("column", "code"), [(["10 ft", "20 ft"], "table-unit"), (["13-18", "3-May"], "table-date")])
+@pytest.mark.parametrize(
+    ("column", "code"),
+    [(["10 ft", "20 ft"], "table-unit"), (["$5", "-$3"], "table-unit"), (["13-18", "3-May"], "table-date")],
+)
 def test_a_column_that_is_text_by_accident_is_pointed_out(column, code):
     (found,) = analyse(column).diagnostics
     assert (found.code, found.severity) == (code, "warning")

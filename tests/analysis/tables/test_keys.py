@@ -3,9 +3,9 @@
 from fractions import Fraction
 
 import pytest
-from tests.support import compile_text
 
 from rulec.ir import Interval
+from tests.support import compile_text
 
 PRELUDE = 'choice Armor: cloth, studded_leather, mail as "Chain mail", plate as "Plate, full"\n'
 
@@ -81,6 +81,7 @@ def test_numbers(type, key, expected):
         ("text", "Orc, Half-elf", ["Orc", "Half-elf"]),
         ("text", '"Sword, long", Axe', ["Sword, long", "Axe"]),
         ("text", '"any"', ["any"]),
+        ("text", "Cave\u00a0tro\u200bll", ["Cave troll"]),
     ],
 )
 def test_values(type, key, expected):

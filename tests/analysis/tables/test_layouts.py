@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
 from tests.support import compile_text
 
 HITS = [((1, 2), "Head"), ((3, 5), "Body"), ((6, 6), "Limb")]
@@ -118,6 +119,7 @@ def test_text_keys_down_the_side_are_not_taken_for_a_grid():
         ("| x | y |\n| 1-3 | 1 | 2 |\n| 4-6 | 1 |", "table-ragged", 3),
         ("| 1 | 5 |\n| otherwise | 6 |", "table-heading", 2),
         ("| x | y |", "table-empty", 1),
+        ("| Hit | X |\n| Head | 1 |\n| Body | 2-6 |", "table-heading", 2),
         ("| x |\n| 1-6 |", "table-no-result", 2),
         ("| x | y | |\n| 1-6 | 1 | 2 |", "table-heading", 2),
         ("| x | Hit Points | hit-points |\n| 1-6 | 1 | 2 |", "table-heading", 2),

@@ -48,6 +48,7 @@ fuzz: .venv-fuzz/.installed
 
 $(VENV)/.installed: pyproject.toml requirements-dev.txt
 	$(call install,$(VENV),-r requirements-dev.txt -e .)
+	-$(BIN)/python -m compileall -q rulec
 
 .venv-peers/.installed: benchmarks/requirements.txt
 	$(call install,.venv-peers,-r benchmarks/requirements.txt)

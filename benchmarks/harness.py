@@ -106,7 +106,9 @@ def _run_once(command: Sequence[str | Path], cwd: Path) -> ProcessCost:
 
 
 def _output(command: Sequence[str | Path], cwd: Path, given: str = "") -> str:
-    done = subprocess.run(command, cwd=cwd, input=given, capture_output=True, encoding="utf-8")
+    # An installed program has its bytecode, so a first run may write it.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    done = subprocess.run(command, cwd=cwd, env=environment, input=given, capture_output=True, encoding="utf-8")
     if done.returncode:
         raise RuntimeError(f"A measured process failed:\n{done.stdout}{done.stderr}")
     return done.stdout

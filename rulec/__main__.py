@@ -1,6 +1,18 @@
-"""Lets `python -m rulec` stand for the `rulec` command."""
+"""The process behind `rulec` and `python -m rulec`."""
 
-from rulec.cli import main
+import atexit
+import gc
+
+
+def run() -> None:
+    """Run the command. A compiler makes many objects and little garbage, so it looks for garbage less often."""
+    gc.set_threshold(50_000, 20, 50)
+    atexit.register(gc.freeze)
+
+    from rulec.cli import main
+
+    main(prog_name="rulec")
+
 
 if __name__ == "__main__":
-    main(prog_name="rulec")
+    run()

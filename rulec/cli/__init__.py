@@ -1,6 +1,7 @@
 """The `rulec` command. Each subcommand is the object `command` in the module of its name, imported when it is used."""
 
 import importlib
+import sys
 from typing import Any
 
 import click
@@ -15,8 +16,13 @@ _TAKE_EXPRESSIONS = ("eval", "odds", "fight", "diff")
 class _Commands(click.Group):
     def main(self, *args: Any, **kwargs: Any) -> Any:
         prepare_streams()
-        kwargs.setdefault("windows_expand_args", False)  # Or `2*3` and `xs[1]` would be matched against file names.
+        # Windows leaves `*.rulec` for the program to expand, but `2*3` and `xs[1]` are not file names.
+        kwargs.setdefault("windows_expand_args", not set(sys.argv[1:2]) & set(_TAKE_EXPRESSIONS))
         return super().main(*args, **kwargs)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with reporting():
+            return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

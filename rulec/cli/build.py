@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from rulec.cli.failures import stopping_cleanly
 from rulec.cli.options import format_option, limit_option, paths_argument
 from rulec.cli.output import echo, print_findings
 from rulec.diagnostics import Diagnostic
@@ -49,7 +50,8 @@ def command(paths: tuple[Path, ...], out: Path | None, check: bool, format: str)
         found += map(_out_of_date, build.changes)
         summary = f"{shown(build.out)} is {'out of date' if build.changes else 'up to date'}"
     else:
-        build.write()
+        with stopping_cleanly():
+            build.write()
         if format != "json":
             _print_written(build)
         built, passed = counted(len(build.targets), "rulebook"), counted(build.checker.passed, "example")

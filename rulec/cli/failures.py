@@ -2,7 +2,9 @@
 
 import errno
 import os
+import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -53,7 +55,7 @@ def _report(error: Exception) -> int:
             print_diagnostics(error.diagnostics)
         case RuleError():
             echo(f"error: {error}", err=True)
-        case BrokenPipeError():
+        case OSError() if _is_closed_pipe(error):
             _discard_output()
             return PIPE_CLOSED
         case OSError():
@@ -70,6 +72,24 @@ def _report(error: Exception) -> int:
             echo(bug_report(error), err=True)
             return INTERNAL_ERROR
     return FAILED
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    is_windows_kind = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or is_windows_kind
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Treat a request to end the process, such as a cancelled CI job's, as Ctrl-C, so that a block can tidy up."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _discard_output() -> None:

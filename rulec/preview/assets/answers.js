@@ -8,12 +8,15 @@ export function findingView(found) {
     "article",
     { className: `finding ${found.severity}` },
     make("p", { className: "place" }, place + found.code),
-    make("p", { className: "message" }, found.message),
+    make("p", { className: "message" }, sentence(found.message)),
     excerptView(found),
-    found.notes.flatMap((note) => [make("p", {}, `${note.message} (${note.file})`), excerptView(note)]),
-    found.fix && make("p", { className: "fix" }, make("b", {}, "Fix: "), found.fix),
+    found.notes.flatMap((note) => [make("p", {}, sentence(note.message), ` (${note.file})`), excerptView(note)]),
+    found.fix && make("p", { className: "fix" }, make("b", {}, "Fix: "), sentence(found.fix)),
   );
 }
+
+// Messages put names between backticks.
+const sentence = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", {}, part) : part));
 
 function excerptView({ excerpt, line, file }) {
   if (!excerpt) return null;
@@ -26,12 +29,17 @@ export function rollView({ values, trace }) {
   const cards = values.map(({ label, text }) =>
     make("div", {}, make("dt", {}, label), make("dd", { className: text.length > 16 ? "long" : "" }, text)),
   );
-  return [make("dl", { className: "values" }, cards), make("div", { className: "trace" }, traceView(trace))];
+  const explanation = make("div", { className: "trace", hidden: !trace.length }, traceView(trace));
+  return [make("dl", { className: "values" }, cards), explanation];
 }
 
-function traceView(steps) {
-  const items = steps.map(({ text, children }) => make("li", {}, text, children.length > 0 && traceView(children)));
-  return make("ul", {}, items);
+function traceView(steps, depth = 0) {
+  const items = steps.map(({ text, children }) =>
+    children.length
+      ? make("details", { open: depth < 2 }, make("summary", {}, text), traceView(children, depth + 1))
+      : make("p", {}, text),
+  );
+  return make("div", {}, items);
 }
 
 export function oddsView({ bars, notes }) {

@@ -38,7 +38,7 @@ def _as_json(odds: Distribution) -> dict[str, Any]:
 
 
 def csv_text(answers: Sequence[Answer]) -> str:
-    """A row for each outcome and each error, and one for what was cut. Chances are decimals, which spreadsheets read."""
+    """A row for each outcome and each error, and one for what was cut. Chances are decimals, for spreadsheets."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     is_sampled = any(answer.odds and answer.odds.runs for answer in answers)

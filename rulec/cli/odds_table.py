@@ -95,8 +95,8 @@ def _print_group(out: Console, group: Sequence[Answer], odds: Sequence[Distribut
             if len(group) > 1:
                 title.truncate(width, overflow="ellipsis", pad=True)
             heading += title
-        for line in zip(*cells, strict=True):
-            table.add_row(*line)
+        for row in zip(*cells, strict=True):
+            table.add_row(*row)
         heading.rstrip()
         out.print(heading, table, "", sep="\n")
     for name, one in zip(names, odds, strict=True):

@@ -31,7 +31,7 @@ class Arranger:
         for pools in (True, False):
             for index in reversed(range(len(lines) - 1)):
                 line = lines[index]
-                if self._rolls(line) and self._is_pool(line) == pools and not self.can_fail(line):
+                if self._rolls(line) and self._is_pool(line) == pools and (pools or not self.can_fail(line)):
                     end = index + 1
                     while end < min(len(lines), index + _LOOK_AHEAD) and self._passes(line, lines[end]):
                         end += 1
@@ -50,6 +50,8 @@ class Arranger:
     def _passes(self, step: ir.Statement, other: ir.Statement) -> bool:
         (name,) = assigned(step)
         if name in self.traits(other).names or not (self.traits(step).names | {name}).isdisjoint(assigned(other)):
+            return False
+        if self.can_fail(step) and (not isinstance(other, ir.Step) or self.can_fail(other)):
             return False
         return self._is_pool(step) or not self._is_pool(other)
 

@@ -5,7 +5,7 @@ from rulec.ir.builtins import BUILTINS
 from rulec.ir.lowering import Lowered
 from rulec.odds.nodes import Fold
 from rulec.odds.vague import INFINITY
-from rulec.runtime.dice import Dice
+from rulec.runtime.dice import Dice, Term
 from rulec.runtime.numbers import Percent
 
 
@@ -45,6 +45,8 @@ class Failing:
                 return points.denominator != 1
             case ir.Roll():
                 return node.operand.type in (ir.PERCENT, ir.CHANCE)
+            case ir.Convert(type=ir.Int(die=Term(faces=tuple()))):
+                return True
             case ir.Convert(type=ir.Int()):
                 (low, high), (least, most) = bounds(node.operand), _range(node.type)
                 return low < least or high > most

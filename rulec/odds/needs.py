@@ -147,4 +147,4 @@ def of_argument(call: ir.Builtin, need: Need, traits: Finder) -> Need:
 def _before_sorting(fold: Fold, item: ir.Expr) -> Fold:
     if _is_order_free(fold):
         return fold
-    return replace(fold, window="lowest") if fold.window else Fold(fold.span, "bag", item)
+    return replace(fold, window="lowest", reducer="max") if fold.window else Fold(fold.span, "bag", item)

@@ -34,7 +34,8 @@ def plot(answers: Sequence[Answer]) -> str:
         parts += [f'<g transform="translate(0 {top:g})">', *panel.shapes(), "</g>"]
         top += panel.height
     size = f'width="{_WIDTH}" height="{top:g}" viewBox="0 0 {_WIDTH} {top:g}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" font-family="sans-serif" font-size="12" fill="#222">'
+    style = 'font-family="sans-serif" font-size="12" fill="#222"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} role="img" {style}>'
     title = f"<title>{_text('Odds of ' + ', '.join(questions), 500)}</title>"
     return "\n".join([head, title, '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
 

@@ -63,7 +63,8 @@ def percent_text(chance: Fraction | float) -> str:
 
 def decimal_text(number: int | Fraction, places: int = 2) -> str:
     """A number of any size to at most so many places, or if it is small, to that many digits."""
-    if number and abs(number) < Fraction(1, 10):
+    number = Fraction(number)
+    if 0 < abs(number) < Fraction(1, 10):
         return f"{Decimal(number.numerator) / Decimal(number.denominator):.{places}g}"
     whole, part = divmod(math.floor(abs(number) * 10**places + Fraction(1, 2)), 10**places)
     return f"{'-' if number < 0 else ''}{whole}.{part:0{places}}".rstrip("0").rstrip(".")

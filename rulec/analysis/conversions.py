@@ -9,7 +9,7 @@ from rulec.ir.describe import type_noun
 from rulec.runtime.dice import Dice
 from rulec.runtime.numbers import range_text
 
-_WIDER = {
+_WIDER: dict[frozenset[ir.Type], ir.Type] = {
     frozenset([ir.INT, ir.NUMBER]): ir.NUMBER,
     frozenset([ir.INT, ir.DICE]): ir.DICE,
     **{frozenset([type, ir.CHANCE]): ir.CHANCE for type in (ir.INT, ir.NUMBER, ir.PERCENT)},

@@ -74,7 +74,7 @@ def _tracks(signature: Signature, selector: ir.Choice | None) -> dict[str | None
         scope.error("missing-track", span, message, f"Add `{missing[0].name}:` and its lines{where}.", *notes[:3])
     if selector:
         return {name: tracks[name] for name in members if name in tracks}
-    return {None: track for track in tracks.values()}
+    return dict(zip([None], tracks.values(), strict=False))
 
 
 class _Reader:

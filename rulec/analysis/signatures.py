@@ -210,6 +210,7 @@ def declaration_fields(checker: Checker, entry: Entry) -> dict[str, Any]:
         "name": entry.name,
         "label": f"{entry.label} (original)" if entry.original_of else entry.label,
         "prose": entry.prose,
+        "amendments": tuple(ir.Prose(part.name.span, part.prose) for part in entry.amendments),
         "change": change,
         "original_of": entry.original_of,
     }

@@ -33,7 +33,7 @@ class TableContext(Protocol):
 
 
 class TableBody(NamedTuple):
-    """The fields of an ir.Table. With several result columns and no declared record, `returns` lists the row's fields."""
+    """The fields of an ir.Table. With several result columns and no declared record, `returns` lists fields."""
 
     keys: tuple[ir.Parameter, ...]
     key_headings: tuple[str, ...]

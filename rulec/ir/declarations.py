@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from rulec.ir.expressions import Argument, Expr, Loop, MakeRecord, Node
@@ -21,6 +21,7 @@ class Declaration(Node):
     prose: str = ""
     change: Literal["replaced", "amended"] | None = None  # What the house layers did to an inherited declaration.
     original_of: str | None = None  # Set on a replaced declaration that is kept for `original(…)`, under a `_` name.
+    amendments: tuple[Prose, ...] = field(default=(), compare=False)  # Where each stands, and its share of `prose`.
 
     @property
     def is_plumbing(self) -> bool:
@@ -89,7 +90,7 @@ class Rule(Function):
 class Table(Function):
     """The first row that matches wins, and in a grid the first column. Only text keys can fail to match.
 
-    Amendments are merged in, so rows overlap only under `first_match` or in a last `otherwise` row.
+    Amendments are merged in, so rows overlap only under `first_match`, or in a later `otherwise` or text `any` row.
     """
 
     keys: tuple[Parameter, ...]  # The parameters that are looked up; in a grid the last is along the top.

@@ -186,7 +186,8 @@ def _modifiers(modifiers: Modifiers) -> Rule:
         e.If(line.span, type, ((line.condition, line.value),), zero) if line.condition else line.value
         for line in modifiers.lines
     ]
-    return _as_rule(modifiers, [], e.Arithmetic(span, type, terms[0], tuple(("+", term) for term in terms[1:])))
+    total = e.Arithmetic(span, type, terms[0], tuple(("+", term) for term in terms[1:]))
+    return _as_rule(modifiers, [], total if total.rest else total.first)
 
 
 def _table(table: Table) -> Rule:

@@ -376,7 +376,7 @@ class Clock:
                 for index in fallen:
                     self._drop(index, "out")
         else:
-            for index in self._changed:
+            for index in sorted(self._changed):
                 if still_in[index] and out(fighters[index], NO_FIGHT, roller):
                     self._drop(index, "out")
         self._changed = []

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple
 
+from .checks import argument, usable_roller
 from .clock import Clock
 from .combat import Combat, F, Move, Plan
 from .errors import RuleError
 from .events import Event, Recorder
 from .limits import THREAD, metering
 from .numbers import Number
-from .roller import DEFAULT_ROLLER, Roller, WatchedRoller
+from .roller import Roller, WatchedRoller
 from .roster import enrol
 from .timekeeping import make_clock
 from .values import Record, Result
@@ -35,7 +37,7 @@ def fight(combat: Combat[F], *sides: F | Sequence[F], roller: Roller | None = No
     meter = THREAD.meter
     meter.enter()
     try:
-        clock = make_clock(combat, enrol(combat, sides), _checked(roller))
+        clock = make_clock(combat, enrol(combat, sides), usable_roller(roller))
         clock.start()
         clock.run()
     finally:
@@ -65,7 +67,7 @@ class Fight(Generic[F]):
 
     def __init__(self, combat: Combat[F], *sides: F | Sequence[F], roller: Roller | None = None) -> None:
         self._recorder = Recorder()
-        watched = WatchedRoller(_checked(roller), self._recorder.thrown)
+        watched = WatchedRoller(usable_roller(roller), self._recorder.thrown)
         self._clock = self._recorder.clock = make_clock(combat, enrol(combat, sides), watched, self._recorder)
         self._clock.pauses = True
         self._failure: RuleError | None = None
@@ -148,15 +150,22 @@ class Fight(Generic[F]):
         return move, self._extras(move, arguments)
 
     def _extras(self, move: Move, arguments: dict[str, object]) -> tuple[Any, ...]:
-        raise NotImplementedError
+        for name in arguments.keys() - move.extras:
+            raise self._refusal(f"{move.name} takes no argument {name}. It takes: {', '.join(move.extras) or 'none'}.")
+        parameters = inspect.signature(move.action).parameters
+        extras = []
+        for name in move.extras:
+            if name not in arguments and parameters[name].default is inspect.Parameter.empty:
+                raise self._refusal(f"{move.name} needs {name}.")
+            extras.append(self._current(argument(move.action, name, arguments.get(name, parameters[name].default))))
+        return tuple(extras)
+
+    def _current(self, value: Any) -> Any:
+        """An argument, with any fighter of this fight as it now is."""
+        fighters = self._clock.fighters
+        if type(value) is self._clock.combat.fighter and 0 < value._identity <= len(fighters):
+            return fighters[value._identity - 1]
+        return tuple(map(self._current, value)) if type(value) is tuple else value
 
     def _refusal(self, problem: str) -> RuleError:
         return RuleError(problem, self._clock.combat.name, self._clock.combat.place)
-
-
-def _checked(roller: Roller | None) -> Roller:
-    if roller is None:
-        return DEFAULT_ROLLER
-    if not isinstance(roller, Roller):
-        raise RuleError(f"roller must be a Roller, such as Roller(seed=1), not {roller!r}.", "fight")
-    return roller

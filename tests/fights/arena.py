@@ -28,7 +28,8 @@ action lunge(me: Fighter, foe: Fighter):
   recovery: if me.hp == 1 then 1 else 0
   require roll d6 > 1 else "Slips"
   foe.hp -= 1 if roll d6 <= 2 + length(allies(me)) + moments_left(foe)
-  delay foe by 1 if roll d4 == 1
+  delay foe by 1 if foe.hp == 1 and foe.power == 1
+  foe.power = 0 if foe.hp == 1
 action bleed(me: Fighter):
   me.hp -= 1 if roll d6 == 1
 """

@@ -62,7 +62,7 @@ def test_a_written_limit_is_kept():
 
 
 def test_healing_is_a_cycle():
-    """A point passes one way or the other, 1 time in 3 to A: the gambler's ruin, from 2 of 5, is (2² - 1) / (2⁵ - 1)."""
+    """A point passes one way or the other, 1 time in 3 to A: the gambler's ruin, from 2 of 5: (2²-1) / (2⁵-1)."""
     drain = """
     action drain(me: Fighter, foe: Fighter):
       gain = if roll d3 == 1 then 1 else -1

@@ -97,7 +97,7 @@ def test_bad_arguments(combat, runs, problem):
     "lines",
     [
         ("initiative: [roll d2, 1]", "round_end: bleed", "limit: 3"),
-        ("initiative: 1", "out: me.hp <= 0 or now() > 3 + me.hp", "tiebreak: roll 50%"),
+        ("initiative: 1", "out: me.hp <= 0 or now() > 3 + me.hp", "tiebreak: if roll 50% then 1 else 0"),
         ("initiative: (roll each 2d2)[1]", "flees: roll d6 == 1", "ties: at_random"),
         ("starts: roll d2 / 2", "target: roll d2"),
         ("starts: 0", "limit: 7"),

@@ -1,6 +1,6 @@
 """Findings, rolls and odds as the data that the page draws."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import accumulate, groupby
 from typing import Any, NamedTuple
@@ -28,19 +28,14 @@ class Part(NamedTuple):
 
 
 def result_parts(book: Book, type: ir.Type, path: str = "", label: str = "") -> Iterator[Part]:
-    """The pieces of a result whose odds can be drawn."""
-    if not isinstance(type, ir.RecordType):
-        if not isinstance(type, ir.PerType | ir.FightType):
-            yield Part(path, label or "Result", type)
-    elif path.count(".") < 2:
-        for field, words in _fields(book, type):
-            yield from result_parts(book, field.type, f"{path}.{field.name}", f"{label}: {words}" if label else words)
-
-
-def _fields(book: Book, type: ir.RecordType) -> Iterator[tuple[ir.Parameter, str]]:
+    """The pieces of a result: its fields, and theirs."""
+    if not isinstance(type, ir.RecordType) or path.count(".") == 2:
+        yield Part(path, label or "Result", type)
+        return
     for field in book.ir.records[type.name].fields:
         if " " not in field.name and not field.name.startswith("_"):
-            yield field, field.label or default_label(field.name)
+            words = field.label or default_label(field.name)
+            yield from result_parts(book, field.type, f"{path}.{field.name}", f"{label}: {words}" if label else words)
 
 
 def finding(found: Diagnostic) -> dict[str, Any]:
@@ -60,19 +55,32 @@ def _placed(span: Span, message: str) -> dict[str, Any]:
 def roll(book: Book, expr: ir.Expr) -> dict[str, Any]:
     """One roll: its value, a field at a time, and the tree behind it."""
     value, trace = book.session.explain(expr)
-    values = [{"path": "", "label": "Result", "text": _text(value)}]
-    if isinstance(expr.type, ir.RecordType):
-        record = expr.type.name
-        values = [
-            {"path": f".{field.name}", "label": words, "text": _text(getattr(value, attribute))}
-            for field, words in _fields(book, expr.type)
-            for attribute in [book.session.attribute(record, field.name)]
-        ]
-    steps = trace.children
+    steps, given = trace.children, {}
     if len(steps) == 1 and steps[0].kind == "call":  # The page shows the call and its result already.
-        steps = steps[0].children
+        steps, given = steps[0].children, steps[0].arguments
+    is_action = isinstance(expr, ir.Call) and isinstance(book.ir.functions[expr.name], ir.Action)
+    values = list(_values(book, expr.type, value, given if is_action else {}))
     more = [{"text": f"… and {trace.left_out:,} more", "children": []}] if trace.left_out else []
     return {"values": values, "trace": [*map(_step, steps), *more]}
+
+
+def _values(book: Book, type: ir.Type, value: object, given: Mapping[str, object]) -> Iterator[dict[str, str]]:
+    """Each part of a result. Of the fighters that an action was `given`, only what it changed is shown."""
+    parts = list(result_parts(book, type)) or [Part("", "Result", type)]
+    for part in parts:
+        names = part.path.split(".")[1:]
+        now = _follow(value, names)
+        card = {"path": part.path, "label": part.label, "text": _text(now)}
+        if len(names) < 2 or names[0] not in given:
+            yield card
+        elif (before := _follow(given[names[0]], names[1:])) != now:
+            yield card | {"was": _text(before)}
+
+
+def _follow(value: Any, names: Sequence[str]) -> object:
+    for name in names:
+        value = next(getattr(value, attribute) for attribute, known in value._names.items() if known == name)
+    return value
 
 
 def _step(trace: Trace) -> dict[str, Any]:

@@ -1,15 +1,17 @@
 """Describes a rulebook's rules as forms. The page fills one in and writes the call as an author would."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from rulec import ir
 from rulec.ir.describe import type_text
 from rulec.ir.types import without_none
-from rulec.preview.answers import result_parts
+from rulec.preview.answers import Part, result_parts
 from rulec.project import Book
 from rulec.runtime.errors import RuleError
 from rulec.runtime.values import to_source
 
+_NOT_CHARTED = ir.PerType | ir.FightType | ir.RecordType
 _TIMES = (".windup", ".takes", ".recovery", ".cost")
 _KINDS: dict[ir.Type, str] = {ir.BOOL: "bool", ir.TEXT: "text", ir.PERCENT: "percent"}
 _BLANKS: dict[ir.Type, str] = {ir.BOOL: "false", ir.TEXT: "", ir.PERCENT: "50", ir.NUMBER: "1", ir.DICE: "1d6"}
@@ -35,9 +37,7 @@ def _shown(declaration: ir.Declaration) -> bool:
 
 
 def _rule(book: Book, rule: ir.Function) -> dict[str, Any]:
-    parts = list(result_parts(book, rule.returns))
-    steps = [part.path for part in parts if part.path.count(".") == 1 and part.path not in _TIMES]
-    usual = [part.path for part in parts if part.type == ir.DICE and isinstance(rule, ir.Table)] or steps[::-1]
+    parts = [part for part in result_parts(book, rule.returns) if not isinstance(part.type, _NOT_CHARTED)]
     return {
         "name": rule.name,
         "label": rule.label,
@@ -45,8 +45,29 @@ def _rule(book: Book, rule: ir.Function) -> dict[str, Any]:
         "gives_dice": any(type == ir.DICE for _, _, type in parts),
         "fields": [_field(book, parameter) for parameter in rule.parameters],
         "parts": [{"path": path, "label": label} for path, label, _ in parts],
-        "usual_part": usual[0] if usual else "",
+        "usual_part": _usual_part(rule, parts),
     }
+
+
+def _usual_part(rule: ir.Function, parts: list[Part]) -> str:
+    """The part whose odds a designer most likely wants: what an action does, a row's dice, or the last step."""
+    paths = [part.path for part in parts if part.path not in _TIMES]
+    likely = paths[::-1]
+    if isinstance(rule, ir.Table):
+        likely = [part.path for part in parts if part.type == ir.DICE] + paths
+    elif isinstance(rule, ir.Action):
+        changed = [path for path in _changed(rule.body) if path in paths]
+        likely = sorted(changed, key=lambda path: not path.startswith(f".{rule.foe}.")) + likely
+    return likely[0] if likely else ""
+
+
+def _changed(lines: Sequence[ir.Statement]) -> Iterator[str]:
+    for line in lines:
+        match line:
+            case ir.Repeat():
+                yield from _changed(line.body)
+            case ir.Change(target=ir.FieldOf(owner=ir.Local(name=fighter), name=field)):
+                yield f".{fighter}.{field}"
 
 
 def _record(book: Book, record: ir.Record) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from rulec.project.checking import Checker
 from rulec.project.findings import counted, has_errors
 from rulec.project.loader import FileLoader, shown
 from rulec.sheets import LAYOUTS, PAPERS, render
-from rulec.sheets.model import Layout, Paper
+from rulec.sheets.model import Layout, Sheet
 
 _MOST_FINDINGS = 100
 # Reading text goes through one shared parser. Only the short step of reading takes this, so slow odds delay no refresh.
@@ -31,7 +31,7 @@ class _Edition:
 
     book: Book
     forms: dict[str, Any]
-    pages: dict[tuple[str, Layout, Paper], bytes]
+    sheets: dict[Layout, Sheet]
     name: str = field(default_factory=lambda: os.urandom(8).hex())
     running: threading.Lock = field(default_factory=threading.Lock)
 
@@ -55,9 +55,7 @@ class Live:
             with _READING:
                 book = checker.open(self.path)
             if book and checker.test(book):
-                sheet = make_sheet(book.session, LAYOUTS[0])
-                pages = {("html", LAYOUTS[0], paper): render(sheet, "html", paper) for paper in PAPERS}
-                self._edition = _Edition(book, describe(book), pages)
+                self._edition = _Edition(book, describe(book), {LAYOUTS[0]: make_sheet(book.session, LAYOUTS[0])})
         except Exception as error:
             checker.found += _findings(error)
         self.findings = checker.findings
@@ -87,13 +85,12 @@ class Live:
         """The bytes of the last good sheet, or else findings. An unknown layout or paper is the usual one."""
         chosen_layout = next((known for known in LAYOUTS if known == layout), LAYOUTS[0])
         chosen_paper = next((known for known in PAPERS if known == paper), PAPERS[0])
-        key = (format, chosen_layout, chosen_paper)
 
         def page(edition: _Edition) -> bytes:
-            if key not in edition.pages:
+            if chosen_layout not in edition.sheets:
                 with edition.running:
-                    edition.pages[key] = render(make_sheet(edition.book.session, chosen_layout), format, chosen_paper)
-            return edition.pages[key]
+                    edition.sheets[chosen_layout] = make_sheet(edition.book.session, chosen_layout)
+            return render(edition.sheets[chosen_layout], format, chosen_paper)
 
         return self._answer(page)
 

@@ -107,16 +107,17 @@ class _Handler(BaseHTTPRequestHandler):
     def _send_sheet(self, format: str, options: dict[str, str]) -> None:
         live = self.server.live
         sheet = live.sheet(format, options.get("layout", ""), options.get("paper", ""))
+        in_frame = {"Content-Security-Policy": _SHEET_POLICY}
         if not isinstance(sheet, bytes):
-            self._send_json(sheet, HTTPStatus.UNPROCESSABLE_ENTITY)
+            self._send(json.dumps(sheet).encode(), "application/json", in_frame, HTTPStatus.UNPROCESSABLE_ENTITY)
         elif format == "pdf":
             name = quote(f"{live.path.stem}.pdf", errors="replace")
             self._send(sheet, "application/pdf", {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"})
         else:
-            self._send(sheet, "text/html", {"Content-Security-Policy": _SHEET_POLICY})
+            self._send(sheet, "text/html", in_frame)
 
-    def _send_json(self, data: object, status: HTTPStatus = HTTPStatus.OK) -> None:
-        self._send(json.dumps(data).encode(), "application/json", status=status)
+    def _send_json(self, data: object) -> None:
+        self._send(json.dumps(data).encode(), "application/json")
 
     def _send(
         self, body: bytes, kind: str, headers: dict[str, str] | None = None, status: HTTPStatus = HTTPStatus.OK

@@ -114,6 +114,23 @@ def test_every_type_has_a_control_and_text_stays_text(visit, write):
     assert page.locator("aside img").count() == 0
 
 
+def test_an_action_shows_what_it_changed(visit):
+    page = visit("fights.rulec")
+    page.select_option("#rule", "haymaker")
+    expect(page.locator("#result .values > div", has_text="Me: ")).to_have_text(["Me: Stamina0 was 1"])
+    expect(page.locator("#part")).to_have_value(".foe.hp")
+    expect(page.locator("#odds tr[data-label='12'] .chance")).to_have_text("16.7%")  # The blow misses.
+
+
+def test_a_layout_with_nothing_to_show_says_so(visit, write):
+    page = visit(write("a.rulec", "x = 1\n"))
+    expect(page.locator("#no-rules")).to_be_visible()
+    page.select_option("#layout", "cards")
+    expect(page.locator("#findings")).to_contain_text("card")
+    page.select_option("#layout", "reference")
+    expect(page.locator("#findings")).to_be_hidden()
+
+
 def test_the_pdf_downloads(visit):
     page = visit("skirmish.rulec")
     page.select_option("#paper", "letter")

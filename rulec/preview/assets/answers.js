@@ -26,9 +26,10 @@ function excerptView({ excerpt, line, file }) {
 }
 
 export function rollView({ values, trace }) {
-  const cards = values.map(({ label, text }) =>
-    make("div", {}, make("dt", {}, label), make("dd", { className: text.length > 16 ? "long" : "" }, text)),
-  );
+  const cards = values.map(({ label, text, was }) => {
+    const value = make("dd", { className: text.length > 24 ? "long" : "" }, text, was && make("small", {}, ` was ${was}`));
+    return make("div", {}, make("dt", {}, label), value);
+  });
   const explanation = make("div", { className: "trace", hidden: !trace.length }, traceView(trace));
   return [make("dl", { className: "values" }, cards), explanation];
 }

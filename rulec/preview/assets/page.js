@@ -4,7 +4,7 @@ import { findingView, oddsView, rollView } from "./answers.js";
 import { byId, make, option, refill } from "./dom.js";
 import { ruleForm } from "./form.js";
 
-const POLL_MS = 150;
+const POLL_MS = 100;
 let state = { version: "", edition: "", findings: [] };
 let form = null;
 let rolled = [];
@@ -58,11 +58,11 @@ function showSheet() {
   byId("sheets").querySelector(".loading")?.remove();
   const frame = make("iframe", { className: "loading", title: "The sheet", sandbox: "allow-same-origin" });
   frame.src = sheetAddress("html");
-  frame.addEventListener("load", () => {
-    const page = frame.contentDocument;
-    if (page?.contentType !== "text/html") {
-      if (page) showFindings(JSON.parse(page.querySelector("pre").textContent).findings);
-      return frame.remove();
+  frame.addEventListener("load", async () => {
+    if (frame.contentDocument?.contentType !== "text/html") {
+      frame.remove();
+      const refusal = await fetch(frame.src).then((reply) => reply.json()).catch(() => ({}));
+      return showFindings(refusal.findings);
     }
     const old = byId("sheet");
     if (old) frame.contentWindow.scrollTo(old.contentWindow.scrollX, old.contentWindow.scrollY);

@@ -9,7 +9,6 @@ PYTHON ?= $(shell for python in python3 python python3.13 python3.12 python3.11;
 VENV ?= .venv
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
-FUZZ ?= -max_total_time=300
 
 # $(call install,FOLDER,PIP ARGUMENTS) makes an environment if there is none, and installs into it.
 define install

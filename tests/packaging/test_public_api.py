@@ -23,7 +23,7 @@ FLAGS = {
     "preview": "--port --no-browser",
     "sheet": "-o --output --layout --paper --only --changes --pages --font",
     "eval": "-b --book --seed --rolling --explain --json",
-    "odds": "-b --book --json",
+    "odds": "-b --book --json --csv --plot --runs --seed",
     "fight": "-b --book --seed --runs --workers --exact --json",
     "diff": "",
     "fmt": "--check",

@@ -29,14 +29,13 @@ class _Values:
     def constant(self, name: str) -> object:
         return self._session.constant(name)
 
-    def default(self, parameter: ir.Parameter) -> object:
-        assert parameter.default
-        if isinstance(parameter.default, ir.Literal):
-            return parameter.default.value
+    def worked_out(self, expr: ir.Expr) -> object:
+        if isinstance(expr, ir.Literal):
+            return expr.value
         try:
-            return self._session.value(parameter.default)
+            return self._session.value(expr)
         except RuleError as error:
-            raise RulebookError([self._session.failure(error, parameter.span)]) from None
+            raise RulebookError([self._session.failure(error, expr.span)]) from None
 
     def chart(self, chart: ir.Chart) -> Sequence[tuple[tuple[object, ...], object]]:
         return work_out(self._session, chart)

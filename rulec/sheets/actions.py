@@ -12,19 +12,19 @@ from rulec.sheets.model import (
     RECOVERY,
     STRIKE,
     WINDUP,
-    Block,
     Cell,
+    Grid,
+    Item,
     Listing,
     Panel,
     Paragraph,
     headed,
     strings,
 )
-from rulec.sheets.notation import number
+from rulec.sheets.notation import number, stopped
 from rulec.sheets.phrase import Level
 from rulec.sheets.plumbing import bare
-from rulec.sheets.procedures import given, procedure
-from rulec.sheets.prose import prose_blocks
+from rulec.sheets.procedures import limits, procedure
 
 _BOXES = {"windup": WINDUP, "takes": STRIKE, "recovery": RECOVERY}
 _MOST_BOXES = 6  # More of one kind are printed as one box and a number.
@@ -32,8 +32,6 @@ _MOST_BOXES = 6  # More of one kind are printed as one box and a number.
 
 def time_text(context: Context, action: ir.Action) -> str:
     """Wind-up, strike and recovery as boxes. A time that varies is one box times its formula."""
-    if upkeep := _upkeep(context.book, action):
-        return upkeep
     say = context.say.inside(action)
     times: dict[str, ir.Expr] = {line.name: line.value for line in action.body if isinstance(line, ir.Time)}
     steps = {line.name: line.value for line in action.body if isinstance(line, ir.Step)}
@@ -50,19 +48,14 @@ def time_text(context: Context, action: ir.Action) -> str:
     return text.replace("  ", " ").strip() or number(0)
 
 
-def _upkeep(book: ir.Rulebook, action: ir.Action) -> str:
-    """When an action happens, if it is never chosen and so costs nothing."""
-    lines = {
-        line.name
-        for combat in book.combats.values()
-        for line in combat.lines
-        if any(isinstance(part, ir.Plan) and part.action == action.name for part in ir.walk(line))
-    }
-    return "" if "tactic" in lines or not lines else "Each round"
-
-
-def _retimed(context: Context, action: ir.Action) -> bool:
-    return context.marks(action, *(line for line in action.body if isinstance(line, ir.Time)))
+def without_cost(book: ir.Rulebook) -> set[str]:
+    """The actions that no fighter chooses: they have no times, and happen only each round or as part of another."""
+    lines = [line for combat in book.combats.values() for line in combat.lines]
+    plans = {(line.name, part.action) for line in lines for part in ir.walk(line) if isinstance(part, ir.Plan)}
+    actions = [function for function in book.functions.values() if isinstance(function, ir.Action)]
+    done = {part.call.name for part in ir.walk(*actions) if isinstance(part, ir.Do)} if lines else set()
+    timed = {action.name for action in actions if any(isinstance(line, ir.Time) for line in action.body)}
+    return (done | {action for _, action in plans}) - timed - {action for line, action in plans if line == "tactic"}
 
 
 def cost_panel(context: Context, actions: Sequence[ir.Action]) -> Panel:
@@ -76,25 +69,20 @@ def cost_panel(context: Context, actions: Sequence[ir.Action]) -> Panel:
 
 
 def _summary(context: Context, action: ir.Action) -> str:
-    blocks: list[Block] = [*prose_blocks(action.prose, brief=True), *procedure(context, action, bool(action.prose))]
     sentences = []
-    for block in blocks:
+    for block in [*context.prose(action), *procedure(context, action, bool(action.prose))]:
         for part in block.items if isinstance(block, Listing) else [block]:
-            sentences.append("".join(run.text for run in getattr(part, "text", ())))
-            if cases := getattr(part, "cases", None):
-                sentences.append("; ".join(": ".join(strings(row)) for row in cases.rows) + ".")
+            if not isinstance(part, Grid):
+                sentences.append("".join(run.text for run in part.text))
+            if cases := part if isinstance(part, Grid) else part.cases if isinstance(part, Item) else None:
+                sentences.append(stopped("; ".join(": ".join(strings(row)) for row in cases.rows)))
     return " ".join(sentences)
 
 
-def action_panel(context: Context, action: ir.Action) -> Panel:
-    """An action in full: its cost, prose and effects."""
-    mark = f" {CHANGED}" * _retimed(context, action)
+def action_panel(context: Context, action: ir.Action, has_cost: bool) -> Panel:
+    """An action's cost, prose and effects."""
+    lines = procedure(context, action, by_prose=context.layout == "screen" and bool(action.prose))
+    panel = context.panel(action, *lines, *limits(context, action))
+    mark = f" {CHANGED}" * context.marks(action, *(line for line in action.body if isinstance(line, ir.Time)))
     cost = Paragraph(headed("Cost:", time_text(context, action) + mark))
-    only_retimed = context.only_changes and mark and not context.marks(action, *_effects(action))
-    lines = [] if only_retimed else procedure(context, action)
-    panel = context.panel(action, *lines, *given(context, action, skip=(action.me, action.foe)))
-    return replace(panel, blocks=(cost, *panel.blocks))
-
-
-def _effects(action: ir.Action) -> list[ir.Statement]:
-    return [line for line in action.body if not isinstance(line, ir.Time)]
+    return replace(panel, blocks=(cost, *panel.blocks)) if has_cost else panel

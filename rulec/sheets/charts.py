@@ -8,9 +8,9 @@ from rulec import ir
 from rulec.runtime.numbers import Percent
 from rulec.runtime.values import Record, default_label
 from rulec.sheets.context import Context
-from rulec.sheets.grids import grid
+from rulec.sheets.grids import grid, top_heading
 from rulec.sheets.model import Cell, Grid, Panel
-from rulec.sheets.notation import NOTHING, capital, chance, decimal, exact, field_values, fields_of, number
+from rulec.sheets.notation import NOTHING, capital, chance, decimal, exact, field_values, fields_of
 
 _MOST_ACROSS = 10  # A chart with more columns than this is turned, if that makes it narrower.
 
@@ -28,14 +28,16 @@ def chart_panel(context: Context, chart: ir.Chart) -> Panel:
     labels = [tuple(capital(context.text(*key)) for key in zip(keys, types, strict=True)) for keys, _ in results]
     counts = [len({label[axis] for label in labels}) for axis in (0, -1)]
     if len(names) == 2 and counts[1] > max(_MOST_ACROSS, counts[0]):
-        names, labels = names[::-1], [label[::-1] for label in labels]
-    cells = dict(zip(labels, _cells(context, chart, chart.value.type, [value for _, value in results]), strict=True))
+        names, types, labels = names[::-1], types[::-1], [label[::-1] for label in labels]
+    cells = dict(zip(labels, _cells(context, chart.value.type, [value for _, value in results]), strict=True))
     top = _in_order([[label[-1] for label in run] for _, run in groupby(labels, key=lambda label: label[:-1])])
     rows: list[list[Cell | str]] = [
         [*side, *(cells.get((*side, heading), Cell(NOTHING)) for heading in top)]
         for side in dict.fromkeys(label[:-1] for label in labels)
     ]
-    return context.panel(chart, grid([*names[:-1], *top], rows, len(names) - 1, across=names[-1]))
+    return context.panel(
+        chart, grid([*names[:-1], *top], rows, len(names) - 1, top_heading(context.book, names[-1], types[-1]))
+    )
 
 
 def _in_order(runs: list[list[str]]) -> list[str]:
@@ -54,9 +56,9 @@ def _listed(
     fields = fields_of(context.book, chart.value.type)
     if fields:
         held = [field_values(value) for value in values if isinstance(value, Record)]
-        columns = [_cells(context, chart, field.type, [record[field.name] for record in held]) for field in fields]
+        columns = [_cells(context, field.type, [record[field.name] for record in held]) for field in fields]
     else:
-        columns = [_cells(context, chart, chart.value.type, values)]
+        columns = [_cells(context, chart.value.type, values)]
     headings = [field.label for field in fields] or [_result_heading(context, chart)]
 
     rows: list[list[Cell | str]] = []
@@ -83,13 +85,11 @@ def _result_heading(context: Context, chart: ir.Chart) -> str:
     return "Chance" if chart.value.type is ir.CHANCE else "Result"
 
 
-def _cells(context: Context, chart: ir.Chart, type: ir.Type, values: list[object]) -> list[Cell]:
-    """Chances are shaded and rounded to a whole percent, and averages rounded to one number of places."""
+def _cells(context: Context, type: ir.Type, values: list[object]) -> list[Cell]:
+    """Chances are shaded and rounded to a whole percent, and numbers all given the same places, two at most."""
     values = [exact(value) for value in values]
     numbers = [value for value in values if isinstance(value, int | Fraction) and not isinstance(value, bool)]
-    has_odds = any(isinstance(part, ir.Odds) for part in ir.walk(chart.value))
-    rounds = any(value.denominator > (1 if has_odds else 100) for value in numbers)
-    places = 1 if any(not -10 < value < 10 for value in numbers) else 2
+    places = next((n for n in (0, 1) if all(10**n % value.denominator == 0 for value in numbers)), 2)
     is_chance = ir.without_none(type) is ir.CHANCE and all(0 <= value <= 1 for value in numbers)
 
     def cell(value: object) -> Cell:
@@ -100,7 +100,7 @@ def _cells(context: Context, chart: ir.Chart, type: ir.Type, values: list[object
         if isinstance(value, int | Fraction) and not isinstance(value, bool):
             if is_chance:
                 return Cell(chance(value), shade=round(value * 100))
-            return Cell(decimal(value, places) if rounds else number(value))
+            return Cell(decimal(value, places))
         return Cell(value if isinstance(value, str) else capital(context.text(value, type)))
 
     return list(map(cell, values))

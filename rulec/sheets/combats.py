@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from rulec import ir
 from rulec.sheets.context import Context
 from rulec.sheets.model import Cell, Column, Grid, Item, Listing, Panel, headed
-from rulec.sheets.notation import fields_of
+from rulec.sheets.notation import fields_of, stopped
+from rulec.sheets.plumbing import bare
 from rulec.sheets.procedures import in_one_line
 
 _ORDERS = {
@@ -18,13 +19,14 @@ _TIES = {
     "at_random": "go in a random order",
     "in_order": "go in the order that the fighters are listed",
 }
+_CHOICES = (("target", "Target", "the foe with the highest score ({})"), ("tactic", "Usual choice", "{}"))
 _TRACKER_ROWS = 8
 
 
 def combat_panel(context: Context, combat: ir.Combat) -> Panel:
     """The steps of a round, or of a fight with no rounds. Only the reference says how simulated fighters choose."""
     items = [
-        Item(headed(f"{term}:", f"{text}."), number, context.marks(combat, *filter(None, parts)))
+        Item(headed(f"{term}:", stopped(text)), number, context.marks(combat, *filter(None, parts)))
         for number, (term, text, *parts) in enumerate(_steps(context, combat), 1)
     ]
     # `order` and `ties` are words with no place of their own, so an amendment that marks no line may be to them.
@@ -44,27 +46,37 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
         ties = f"Ties go to the higher score ({in_one_line(context.say, tiebreak)}); any left {_TIES[combat.ties]}"
 
     yield from step("round_start", "Start of the round")
-    if combat.has_rounds:
+    initiative = combat.line("initiative")
+    if initiative and not tiebreak and not initiative.body and _is_one_number(initiative.result):
+        yield "Order", f"everyone has one turn. All {_TIES[combat.ties]}", initiative
+    elif initiative:
         yield from step("initiative", "Initiative")
         yield "Order", f"{_ORDERS[combat.order]}. {ties}", tiebreak
-        lands = "An action fills one of your turns for each box, and lands on its last strike box"
     else:
         yield from step("starts", "First choice", "at time {}")
         yield "Order", f"there are no rounds; the earliest time goes first. {ties}", tiebreak
-        lands = "An action lands once its wind-up and strike have passed; choose the next after its recovery"
     if not context.brief or context.only_changes:
-        yield from step("target", "Target", "the foe with the highest score ({})")
-        yield from step("tactic", "Usual choice")
-    if not combat.has_rounds or _has_times(context.book):
-        yield "Act", lands[0].lower() + lands[1:], None
+        for name, term, template in _CHOICES:
+            line = combat.line(name)
+            if line and not context.say.plumbing.stays_in(line) and all(type(s) is ir.When for s in line.body):
+                yield from step(name, term, template)
+    if not initiative:
+        yield "Act", "an action lands after its wind-up and strike; choose the next after its recovery", None
+    elif _has_times(context.book):
+        yield "Act", "an action takes one of your turns for each box, and lands on its last strike box", None
     else:
-        yield "Act", "take one action on each of your turns", None
+        yield "Act", "take one action on your turn", None
     yield from step("out", "Out of the fight", "when {}")
     yield from step("round_end", "End of the round")
     yield from step("flees", "Flight", "after each round, a side flees when {}")
     if combat.limit:
         unit = "rounds" if combat.has_rounds else "actions"
-        yield "Draw", f"after {context.say.phrase(combat.limit).closed} {unit}", combat.limit
+        yield "Draw", f"after {context.values.worked_out(combat.limit)} {unit}", combat.limit
+
+
+def _is_one_number(moments: ir.Expr) -> bool:
+    moments = bare(moments)
+    return isinstance(moments, ir.MakeList) and [type(bare(item)) for item in moments.items] == [ir.Literal]
 
 
 def _has_times(book: ir.Rulebook) -> bool:
@@ -86,7 +98,7 @@ def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
     ]
     labels = {field.name: field.label for field in fields_of(book, combat.fighter) if isinstance(field.type, ir.Int)}
     names = [part.name for part in [*ir.walk(*out), *changed] if isinstance(part, ir.FieldOf) and part.name in labels]
-    tracked = [labels[name] for name in dict.fromkeys(names)][:4]
+    tracked = [labels[name] for name in dict.fromkeys(names)][:3]
     headings = [book.records[combat.fighter.name].label, "Initiative" if combat.has_rounds else "Next time", *tracked]
     columns = tuple(Column(heading, "center" if index else "left") for index, heading in enumerate(headings))
     rows = ((Cell(""),) * len(columns),) * _TRACKER_ROWS

@@ -10,7 +10,7 @@ from rulec.diagnostics import Diagnostic, RulebookError, Span
 from rulec.sheets import actions, charts, combats, examples, procedures, profiles, schedules, tables, terms
 from rulec.sheets.context import Context, Values
 from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Layout, Panel, Paragraph, Run, Section, Sheet, strings
-from rulec.sheets.notation import series
+from rulec.sheets.notation import series, stopped
 from rulec.sheets.prose import printable, prose_blocks
 
 _LONG = 9_000  # Characters: about three pages of the reference, which then gets a contents list.
@@ -30,7 +30,7 @@ def compose(
 
     context = Context(book, values, layout, changes)
     picked = _picked(book, only, start)
-    sections = [Section(section.title or "", tuple(_panels(context, section))) for section in picked]
+    sections = list(_sections(context, picked))
     removals = [removal for removal in book.removals if not removal.name.startswith("_")]
     if removals and not only and layout != "cards" and (changes or layout == "reference"):
         sections.append(Section("Dropped rules", (terms.removals_panel(removals),)))
@@ -83,32 +83,48 @@ def _is_printed(context: Context, item: ir.Item) -> bool:
     return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
 
 
-def _panels(context: Context, section: ir.Section) -> Iterator[Panel]:
-    """Sample records and actions are gathered where the first of them stands; all else keeps its place."""
-    items = [item for item in section.items if _is_printed(context, item)]
-    moves = [item for item in items if isinstance(item, ir.Action)]
+def _sections(context: Context, picked: list[ir.Section]) -> Iterator[Section]:
+    """On the screen, sample records follow all the rules."""
+    free = actions.without_cost(context.book)
+    last: list[ir.Item] = []
+    for section in picked:
+        items = [item for item in section.items if _is_printed(context, item)]
+        if context.layout == "screen":
+            last += filter(profiles.record_type, items)
+            items = [item for item in items if not profiles.record_type(item)]
+        yield Section(section.title or "", tuple(panel for panel in _panels(context, items, free) if panel.blocks))
+    yield Section("Ready to play", tuple(_panels(context, last, free)))
+
+
+def _panels(context: Context, items: list[ir.Item], free: set[str]) -> Iterator[Panel]:
+    """Sample records and the costs of actions are gathered where the first stands; all else keeps its place."""
+    layout = context.layout
+    moves = [item for item in items if isinstance(item, ir.Action) and item.name not in free]
     samples: dict[ir.RecordType, list[ir.Constant]] = {}
     for item in items:
         if isinstance(item, ir.Constant) and (type := profiles.record_type(item)):
             samples.setdefault(type, []).append(item)
 
     for item in items:
-        if isinstance(item, ir.Constant) and (type := profiles.record_type(item)):
+        if type := profiles.record_type(item):
             if item is samples[type][0]:
                 yield profiles.profiles_panel(context, type, samples[type])
-        elif isinstance(item, ir.Action):
-            if item is moves[0] and (context.layout == "screen" or context.layout == "reference" and len(moves) > 1):
+        elif isinstance(item, ir.Action) and item.name not in free:
+            if item is moves[0] and (layout == "screen" or layout == "reference" and len(moves) > 1):
                 yield actions.cost_panel(context, moves)
-            if context.layout != "screen":
-                yield actions.action_panel(context, item)
-        elif (panel := _panel(context, item)).blocks:
-            yield _run_in(panel) if context.layout == "screen" and isinstance(item, ir.Rule) else panel
+            if layout != "screen":
+                yield actions.action_panel(context, item, has_cost=True)
+        else:
+            panel = _panel(context, item)
+            yield _run_in(panel) if layout == "screen" and isinstance(item, ir.Rule | ir.Action) else panel
 
 
 def _panel(context: Context, item: ir.Item) -> Panel:
     match item:
         case ir.Rule():
             return procedures.rule_panel(context, item)
+        case ir.Action():
+            return actions.action_panel(context, item, has_cost=False)
         case ir.Table():
             return tables.table_panel(context, item)
         case ir.Modifiers():
@@ -133,10 +149,10 @@ def _panel(context: Context, item: ir.Item) -> Panel:
 
 def _run_in(panel: Panel) -> Panel:
     """A panel that opens with a sentence, with its title moved to the start of that sentence."""
-    first, *rest = panel.blocks
+    first, *rest = panel.blocks or [None]
     if not isinstance(first, Paragraph):
         return panel
-    lead = Run(panel.title + (f"\xa0{CHANGED} " if panel.changed else ". "), bold=True)
+    lead = Run(f"{panel.title}\xa0{CHANGED} " if panel.changed else f"{stopped(panel.title)} ", bold=True)
     return Panel("", (replace(first, text=(lead, *first.text)), *rest), role="text", span=panel.span)
 
 

@@ -1,12 +1,13 @@
 """What every part of a sheet is made from: the rulebook, its worked-out values, and what to leave out or mark."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Literal, Protocol, TypeVar
 
 from rulec import ir
 from rulec.runtime.dice import Term
-from rulec.sheets.model import Block, Layout, Panel
+from rulec.sheets.model import CHANGED, Block, Layout, Panel, Paragraph, Run
 from rulec.sheets.notation import value_text
 from rulec.sheets.plumbing import used
 from rulec.sheets.prose import prose_blocks
@@ -20,7 +21,8 @@ class Values(Protocol):
 
     def constant(self, name: str) -> object: ...
 
-    def default(self, parameter: ir.Parameter) -> object: ...
+    def worked_out(self, expr: ir.Expr) -> object:
+        """The value of an expression that needs no names and throws no dice."""
 
     def chart(self, chart: ir.Chart) -> Sequence[tuple[tuple[object, ...], object]]:
         """The loop values and the result of each cell."""
@@ -58,13 +60,13 @@ class Context:
 
     def marks(self, item: ir.Item, *parts: ir.Node) -> bool:
         """Whether a part of an item needs a mark of its own."""
-        return self.change_is_partial(item) and any(
-            self.book.is_house_rule(part.span) or self._uses_changed_plumbing(part) for part in parts
-        )
+        if self.book.is_house_rule(item.span):
+            return False
+        return any(self.is_amended(item, part) or self._uses_changed_plumbing(part) for part in parts)
 
-    def change_is_partial(self, item: ir.Item) -> bool:
-        """Whether an item is inherited, so that any house rule in it is only a part of it."""
-        return not self.book.is_house_rule(item.span)
+    def is_amended(self, item: ir.Item, part: ir.Node) -> bool:
+        """Whether a house layer wrote this part of an inherited item."""
+        return self.book.is_house_rule(part.span) and not self.book.is_house_rule(item.span)
 
     def shown(self, item: ir.Item, parts: Iterable[N]) -> list[N]:
         """The parts of an item to print: on a sheet of changes, only the changed ones of an amended item."""
@@ -72,8 +74,20 @@ class Context:
         return [part for part in parts if self.marks(item, part)] or parts if self.only_changes else parts
 
     def prose(self, item: ir.Declaration | ir.Chart | ir.Example) -> list[Block]:
-        """An item's prose: all of it in the reference, else its first paragraph."""
-        return list(prose_blocks(item.prose, self.brief))
+        """An item's prose, then each amendment's: all of each in the reference, else its first paragraph."""
+        added = [part for part in item.amendments if part.text] if isinstance(item, ir.Declaration) else []
+        first = item.prose.removesuffix("\n\n".join(part.text for part in added))
+        skips_old = self.only_changes and any(self.is_amended(item, part) for part in added)
+        said = dict.fromkeys(prose_blocks("" if skips_old else first, self.brief), False)
+        for part in added:
+            if not skips_old or self.is_amended(item, part):
+                for index, block in enumerate(prose_blocks(part.text, self.brief)):
+                    said.setdefault(block, not index and bool(said) and not skips_old and self.is_amended(item, part))
+        mark = Run(f"{CHANGED}\xa0")
+        return [
+            replace(block, text=(mark, *block.text)) if is_new and isinstance(block, Paragraph) else block
+            for block, is_new in said.items()
+        ]
 
     def panel(self, item: ir.Declaration | ir.Chart, *blocks: Block) -> Panel:
         """An item's panel: its prose, then the blocks."""

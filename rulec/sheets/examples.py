@@ -6,8 +6,10 @@ from rulec import ir
 from rulec.runtime.values import Record
 from rulec.sheets.context import Context
 from rulec.sheets.model import Block, Item, Listing, Panel, Paragraph, headed, plain
-from rulec.sheets.notation import capital, field_values, fields_of, number, series
+from rulec.sheets.notation import capital, field_values, fields_of, number, series, stopped
+from rulec.sheets.phrase import Level
 from rulec.sheets.plumbing import used
+from rulec.sheets.wording import Wording
 
 _LONGEST = 160  # A step whose value takes more characters than this is left to the conditions under it.
 
@@ -28,12 +30,24 @@ def example_panel(context: Context, example: ir.Example) -> Panel:
     items = []
     for line in example.body:
         if isinstance(line, ir.Check):
-            items.append(Item(plain(f"{capital(say.text(line.condition))}.")))
+            items.append(Item(plain(stopped(capital(_claim(say, line.condition))))))
         elif isinstance(line, ir.Step):
             items.append(
-                Item(headed(f"{say.name(line.name)}:", f"{say.text(line.value)}.{_outcome(context, line, values)}"))
+                Item(headed(f"{say.name(line.name)}:", stopped(say.text(line.value)) + _outcome(context, line, values)))
             )
     return Panel(example.title, (*blocks, Listing(tuple(items))), role="example", span=example.span)
+
+
+def _claim(say: Wording, condition: ir.Expr) -> str:
+    """A condition that is known to hold. A long question reads better followed by its answer than in brackets."""
+    condition = say.seen(condition)
+    if isinstance(condition, ir.Compare) and condition.operator == "==" and condition.left.type is not ir.BOOL:
+        left, right = say.phrase(condition.left), say.phrase(condition.right)
+        if left.level > Level.OF:
+            return f"{left.text}: this comes to {right.text}"
+        if isinstance(say.seen(condition.right), ir.MakeList):
+            return f"{left.text} comes to {right.text}"
+    return say.text(condition)
 
 
 def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> str:
@@ -47,7 +61,7 @@ def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> s
         simple = [f for f in fields_of(context.book, type) if not isinstance(held.get(f.name, value), Record)]
         simple = [f for f in simple if f.name not in ("windup", "takes", "recovery")]
         parts = [(f.label, context.text(held[f.name], f.type)) for f in simple]
-        text = "; ".join(f"{label} {said}" for label, said in parts)
+        text = "; ".join(f"{label}\xa0{said}" for label, said in parts)
     else:
         text = context.text(value, type)
-    return f" That gives {text}." if 0 < len(text) <= _LONGEST else ""
+    return stopped(f" That gives {text}") if 0 < len(text) <= _LONGEST else ""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from rulec import ir
 from rulec.sheets.model import Align, Cell, Column, Grid
 from rulec.sheets.notation import NOTHING
 
@@ -29,6 +30,11 @@ def grid(
     return Grid(tuple(map(Column, headings, aligns)), cells, keys, across)
 
 
+def top_heading(book: ir.Rulebook, label: str, type: ir.Type) -> str:
+    """What to print over a grid's columns: nothing, if they are members of a choice that has the same label."""
+    return "" if isinstance(type, ir.ChoiceType) and book.choices[type.name].label == label else label
+
+
 def _align(texts: list[str], is_key: bool) -> Align:
     filled = [text for text in texts if text not in ("", NOTHING)]
     if is_key:
@@ -45,7 +51,10 @@ def folds(whole: Grid) -> list[Grid]:
         return [whole]
     width = 2
     for index, column in enumerate(whole.columns):
-        texts = [*column.heading.split(), *(row[index].text + "  " * row[index].changed for row in rows)]
+        texts = [
+            *column.heading.split(),
+            *(row[index].text + row[index].aside + "  " * row[index].changed for row in rows),
+        ]
         width += max(map(len, texts)) + 3
     count = min(_LINE // width, len(rows) // 3, 3)
     if count < 2:

@@ -40,8 +40,8 @@ def _runs(text: Text) -> str:
 
 def _table(grid: Grid) -> str:
     def cell(entry: Cell, is_key: bool) -> str:
-        text = _escape(entry.text.strip())
-        return (f"**{text}**" if is_key and text else text) + f" {CHANGED}" * entry.changed
+        text, aside = _escape(entry.text.strip()), f" {_escape(entry.aside)}".rstrip()
+        return (f"**{text}**" if is_key and text else text) + f" {CHANGED}" * entry.changed + aside
 
     headings = [_escape(column.heading) for column in grid.columns]
     if grid.across and grid.keys:

@@ -48,11 +48,12 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Cell:
-    """`shade` runs from 0 to 100, for a chance."""
+    """`shade` runs from 0 to 100, for a chance. `aside` follows the text in lighter type."""
 
     text: str
     changed: bool = False
     shade: int | None = None
+    aside: str = ""
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,10 @@ def note(text: str) -> Paragraph:
 def strings(part: object) -> list[str]:
     """Every piece of text in a part of a sheet."""
     match part:
-        case Run() | Cell():
+        case Run():
             return [part.text]
+        case Cell():
+            return [part.text, part.aside] if part.aside else [part.text]
         case Column():
             return [part.heading]
         case Paragraph():

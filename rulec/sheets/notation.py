@@ -26,6 +26,16 @@ def capital(text: str) -> str:
     return text if re.match(r"d[\d%F]|\w\b(?! [a-z]{2})", text) else text[:1].upper() + text[1:]
 
 
+def lower(label: str) -> str:
+    """A label as it reads inside a sentence. One with other capitals in it is left alone."""
+    return label[:1].lower() + label[1:] if label[1:].islower() else label
+
+
+def stopped(text: str) -> str:
+    """The text with one full stop at its end."""
+    return text if text.rstrip("”").endswith((".", "!", "?")) else f"{text}."
+
+
 def series(items: list[str], joint: str = "and") -> str:
     """`a, b and c`."""
     return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

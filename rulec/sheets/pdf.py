@@ -12,11 +12,13 @@ import typst
 from rulec.diagnostics import Diagnostic, RulebookError
 from rulec.sheets import typefaces
 from rulec.sheets.grids import folds
-from rulec.sheets.model import NOTICE, Grid, Options, Panel, Sheet
+from rulec.sheets.model import NOTICE, Block, Grid, Item, Listing, Options, Panel, Sheet, strings
 from rulec.sheets.notation import series
 
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONG_WORD = re.compile(r"\S{21,}")
+
+_LINE = 50  # Characters.
 
 FLOOR = 7.0  # The smallest type, in points.
 _STEP = 0.25
@@ -81,8 +83,9 @@ class _Setter:
         return data
 
     def _found(self, label: str) -> list[Any]:
-        """What the template noted under a label, when the sheet was last set."""
-        found: list[Any] = json.loads(self._compiler.query(f"<{label}>", field="value"))
+        """The panels that the template noted under a label when the sheet was last set, each with its page."""
+        asked = f"query(<{label}>).map(note => (note.value, note.location().page()))"
+        found: list[Any] = json.loads(self._compiler.eval(asked))
         return found
 
     def _panels(self) -> list[Panel]:
@@ -90,7 +93,7 @@ class _Setter:
 
     def _check_cards(self) -> None:
         fix = "Shorten the first paragraph of its prose or its longest line, or use --layout reference."
-        panels = [self._panels()[index] for index in dict.fromkeys(self._found("overfull"))]
+        panels = [self._panels()[index] for index in dict(self._found("overfull"))]
         if panels:
             message = "Part of “{}” is too long for a card, even in {:g} pt type."
             raise RulebookError(
@@ -132,11 +135,26 @@ def _data(part: Any, indexes: "count[int]") -> Any:
         return part
     data = {name: _data(value, indexes) for name, value in vars(part).items() if name != "span"}
     data["kind"] = getattr(part, "kind", "")
+    if isinstance(part, Panel | Grid):
+        data["lines"] = _lines(part)
     if isinstance(part, Panel):
         data["index"] = next(indexes)
     if isinstance(part, Grid):
         data["fold"] = len(folds(part)[0].rows)
     return data
+
+
+def _lines(part: Panel | Block | Item) -> int:
+    """Roughly how many lines something takes in a column. Measuring every panel would double the time."""
+    match part:
+        case Panel():
+            return 1 + len(part.title) // _LINE + sum(map(_lines, part.blocks))
+        case Listing():
+            return sum(map(_lines, part.items))
+        case Grid():
+            return sum(1 + len("".join(strings(row))) // _LINE for row in (part.columns, *part.rows))
+    below = _lines(part.cases) if isinstance(part, Item) and part.cases else 0
+    return 1 + len("".join(strings(part.text))) // _LINE + below
 
 
 def _breakable(word: str) -> str:

@@ -4,6 +4,8 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
+from rulec.sheets.notation import lower
+
 
 class Level(IntEnum):
     """How loosely a phrase hangs together, tightest first."""
@@ -71,13 +73,22 @@ def says(subject: Phrase, verb: str, rest: str, holds: bool = True) -> Phrase:
     return Phrase(f"{subject.within(Level.OF)} {forms[2 * (subject == YOU) + (not holds)]} {rest}", Level.TEST)
 
 
+def is_statement(label: str) -> bool:
+    """Whether a label says something of its owner: `Is stunned`, `Stunned`."""
+    return label.partition(" ")[0].lower() in _VERBS and " " in label or bool(re.fullmatch(r"\w+ed", label))
+
+
 def flag(owner: Phrase, label: str, holds: bool, of_result: bool) -> Phrase:
-    """A yes-or-no field as a sentence: `Defender is prone`, `you have Shield`, `Blow gives Hit`."""
+    """A yes-or-no field as a sentence: `the defender is prone`, `you have shield`, `Blow gives Hit`."""
     first, _, rest = label.partition(" ")
+    if first == "Has" and re.match(r"\w+(ed|en)\b", rest):
+        return says(owner, "has", rest if holds else f"not {rest}")
     if rest and first.lower() in _VERBS:
         return says(owner, first.lower(), rest, holds)
+    if inner := re.fullmatch(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", label):
+        return says(Phrase(f"{owner.possessive} {inner[1]}"), inner[2], inner[3], holds)
     if of_result and not label.endswith("ed"):
         return says(owner, "gives", label, holds)
     if _STATE.fullmatch(label.lower()):
-        return says(owner, "is", label[0].lower() + label[1:] if label[1:].islower() else label, holds)
+        return says(owner, "is", lower(label), holds)
     return says(owner, "has", label, holds)

@@ -7,7 +7,8 @@ from rulec import ir
 from rulec.ir.walk import map_children, walk
 
 N = TypeVar("N", bound=ir.Node)
-_LONGEST = 24  # The most nodes that are written out in place of a call; more would be harder to read than its label.
+_WEIGHTS: dict[type, int] = {ir.Argument: 0, ir.Convert: 0, ir.Loop: 4, ir.If: 4}
+_LONGEST = 16  # The most nodes that are written out in place of a call; more would be harder to read than its label.
 
 
 def bare(expr: ir.Expr) -> ir.Expr:
@@ -41,16 +42,47 @@ def used(book: ir.Rulebook, node: ir.Node) -> list[ir.Declaration]:
 
 
 class Plumbing:
-    """Writes short plumbing rules out where they are called."""
+    """Writes short plumbing rules and actions out where they are called."""
 
     def __init__(self, book: ir.Rulebook) -> None:
         self._book = book
         self._formulas: dict[str, ir.Expr] = {}
+        self._effects: dict[str, list[ir.Statement]] = {}
         for function in book.functions.values():  # Each comes after those that it uses.
+            if function.is_plumbing and isinstance(function, ir.Action):
+                body = [line for line in function.body if not isinstance(line, ir.Time)]
+                is_simple = all(isinstance(line, ir.Change | ir.Spend | ir.Delay) for line in body)
+                has_loops = any(isinstance(part, ir.Loop) for part in walk(*body))
+                if 0 < len(body) <= 3 and is_simple and not has_loops and not self.stays_in(*body):
+                    self._effects[function.name] = body
             if function.is_plumbing and isinstance(function, ir.Rule) and (formula := _formula(function)):
                 formula = self._opened(formula)
-                if sum(not isinstance(part, ir.Argument | ir.Convert) for part in walk(formula)) <= _LONGEST:
+                if sum(_WEIGHTS.get(type(part), 1) for part in walk(formula)) <= _LONGEST and not self.stays_in(
+                    formula
+                ):
                     self._formulas[function.name] = formula
+
+    def stays_in(self, *nodes: ir.Node) -> bool:
+        """Whether some nodes call plumbing that cannot be written out, and so can only go by its label."""
+        calls = (part for part in walk(*nodes) if isinstance(part, ir.Call))
+        return any(
+            self._book.functions[call.name].is_plumbing and not self.formula(call) and not self.effects(call)
+            for call in calls
+        )
+
+    def effects(self, call: ir.Call) -> tuple[list[ir.Argument], list[ir.Statement]] | None:
+        """What `do` of a short plumbing action stands for: the arguments that keep their names, and the effects."""
+        body = self._effects.get(call.name)
+        if body is None:
+            return None
+        # An argument is worked out once, before any effect: only one that they cannot alter may stand in its place.
+        steady = ir.Local | ir.Literal | ir.MemberRef | ir.ConstantRef
+        fixed = {a.name: a.value for a in call.arguments if isinstance(bare(a.value), steady)}
+        named = [argument for argument in call.arguments if argument.name not in fixed]
+        in_use = {part.name for part in walk(*call.arguments) if isinstance(part, ir.Local)}
+        if any(a.name in in_use or isinstance(a.value.type, ir.RecordType) for a in named):
+            return None
+        return named, [substitute(line, fixed) for line in body]
 
     def _opened(self, expr: ir.Expr) -> ir.Expr:
         expr = map_children(expr, self._opened)
@@ -80,8 +112,8 @@ class Plumbing:
 
 
 def _formula(rule: ir.Rule) -> ir.Expr | None:
-    """A rule as one expression, if it has no steps and never starts over."""
+    """A rule as one expression, if it has no steps, at most one `when`, and never starts over."""
     branches = tuple((line.condition, line.result) for line in rule.body if isinstance(line, ir.When))
-    if len(branches) < len(rule.body) or any(isinstance(part, ir.Again) for part in walk(rule)):
+    if len(branches) < len(rule.body) or len(branches) > 1 or any(isinstance(part, ir.Again) for part in walk(rule)):
         return None
     return ir.If(rule.span, rule.returns, branches, rule.result) if branches else rule.result

@@ -8,9 +8,9 @@ from rulec import ir
 from rulec.sheets.context import Context
 from rulec.sheets.grids import grid
 from rulec.sheets.model import Block, Cell, Grid, Item, Listing, Panel, Paragraph, Run, Text, headed, note, plain
-from rulec.sheets.notation import capital, series, type_words
+from rulec.sheets.notation import capital, series, stopped, type_words
 from rulec.sheets.phrase import YOU, Level
-from rulec.sheets.plumbing import bare, substitute
+from rulec.sheets.plumbing import bare
 from rulec.sheets.wording import Wording
 from rulec.sheets.wording_lists import loops
 
@@ -20,30 +20,34 @@ TIMES = {"windup": "Wind-up", "takes": "Strike", "recovery": "Recovery"}
 def rule_panel(context: Context, rule: ir.Rule) -> Panel:
     """A rule in full in the reference; on the screen, its prose if it has any."""
     blocks = procedure(context, rule, by_prose=context.brief and bool(rule.prose))
-    return context.panel(rule, *blocks, *given(context, rule))
+    return context.panel(rule, *blocks, *(limits(context, rule) if blocks else ()))
 
 
-def given(context: Context, function: ir.Function, skip: Sequence[str | None] = ()) -> list[Block]:
-    """The ranges and usual values of the parameters that have them, for the reference."""
+def limits(context: Context, function: ir.Function) -> list[Block]:
+    """For the reference, the usual values and closed ranges of the parameters that have them."""
     parts = []
-    for parameter in function.parameters:
-        limits = [type_words(context.book, parameter.type)] if ir.has_range(parameter.type) else []
+    for parameter in () if context.brief else function.parameters:
+        type = parameter.type
+        is_closed = isinstance(type, ir.Int) and None not in (type.low, type.high) and not type.die
+        said = [f"runs from {type_words(context.book, type)}"] if is_closed else []
         if parameter.default:
-            limits.append(f"{context.text(context.values.default(parameter), parameter.type)} unless stated")
-        if parameter.name not in skip:
-            parts.append(context.say.inside(function).name(parameter.name) + f" ({'; '.join(limits)})" * bool(limits))
-    return [note(f"Depends on {series(parts)}.")] if parts and not context.brief else []
+            said.append(f"is {context.text(context.values.worked_out(parameter.default), type)} unless stated")
+        if said:
+            parts.append(f"{context.say.inside(function).name(parameter.name)} {', and '.join(said)}.")
+    return [note(" ".join(parts))] if parts else []
 
 
 def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = False) -> list[Block]:
-    """The lines of a rule or action. Where its prose speaks for it, only those that a house rule has changed since."""
-    say = context.say.inside(owner).noting_plumbing()
-    items = [item for item in _items(context, say, owner) if item.text or item.cases]
-    by_prose |= bool(owner.prose and say.named_plumbing)  # Steps that lean on something unprinted explain nothing.
-    if len(items) > 1:
-        items = [replace(item, number=index) for index, item in enumerate(items, 1)]
-    changed = [item for item in items if item.changed]
-    items = changed if by_prose else changed or items if context.only_changes else items
+    """The lines of a rule or action. Where its prose speaks for it, only those that an amendment has changed."""
+    entries = _items(context, owner)
+    if len(entries) > 1:
+        entries = [(replace(item, number=index), parts) for index, (item, parts) in enumerate(entries, 1)]
+    items = [item for item, _ in entries]
+    # Steps that lean on something unprinted explain less than the prose does.
+    if by_prose or owner.prose and any(context.say.plumbing.stays_in(*parts) for _, parts in entries):
+        items = [item for item, parts in entries if any(context.is_amended(owner, part) for part in parts)]
+    elif context.only_changes and context.change(owner) == "part":
+        items = [item for item in items if item.changed]
     match items:
         case []:
             return []
@@ -52,29 +56,29 @@ def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = Fal
     return [Listing(tuple(items))]
 
 
-def _items(context: Context, say: Wording, owner: ir.Rule | ir.Action) -> list[Item]:
+def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Sequence[ir.Node]]]:
+    """Each entry of the procedure, and the lines that it is made from."""
+    say = context.say.inside(owner)
     body = [line for line in owner.body if not isinstance(line, ir.Time)]
     runs = [list(run) for _, run in groupby(body, key=lambda line: isinstance(line, ir.When))]
     has_result = isinstance(owner, ir.Rule) and not owner.gives_steps
     last_cases = runs.pop() if has_result and runs and isinstance(runs[-1][0], ir.When) else []
 
-    items = []
+    items: list[tuple[Item, Sequence[ir.Node]]] = []
     for run in runs:
         if len(run) > 1 and isinstance(run[0], ir.When):
-            cases = _cases(say, _branches(run), None)
-            items.append(Item(plain("If one of these holds, stop there:"), None, context.marks(owner, *run), cases))
+            items.append((Item(plain("If one of these holds, stop there:"), cases=_cases(say, _branches(run))), run))
         else:
-            items += (replace(_item(say, line), changed=context.marks(owner, line)) for line in run)
+            items += ((_item(say, line), [line]) for line in run)
     if isinstance(owner, ir.Rule) and has_result:
         more, result = say.branches(owner.result)
-        changed = context.marks(owner, *last_cases, owner.result)
         if branches := _branches(last_cases) + more:
-            lead = (Run("Result:", bold=True),) if items else ()
-            items.append(Item(lead, None, changed, _cases(say, branches, result)))
+            item = Item((Run("Result:", bold=True),) if items else (), cases=_cases(say, branches, result))
         else:
-            text = _result(say, result)
-            items.append(Item(headed("Result:", text) if items else plain(capital(text)), None, changed))
-    return items
+            text = stopped(_result(say, result))
+            item = Item(headed("Result:", text) if items else plain(capital(text)))
+        items.append((item, [*last_cases, owner.result]))
+    return [(replace(item, changed=context.marks(owner, *parts)), parts) for item, parts in items]
 
 
 def _branches(lines: Sequence[ir.Statement]) -> list[tuple[ir.Expr, ir.Expr]]:
@@ -82,17 +86,19 @@ def _branches(lines: Sequence[ir.Statement]) -> list[tuple[ir.Expr, ir.Expr]]:
 
 
 def _result(say: Wording, result: ir.Expr) -> str:
-    is_test = result.type is ir.BOOL and not isinstance(say.seen(result), ir.Literal | ir.Again | ir.If)
-    return f"yes if {say.text(result)}" if is_test else say.text(result)
+    text, seen = say.text(result), say.seen(result)
+    if isinstance(seen, ir.Call) and result.type is ir.BOOL and text.endswith(" gives yes"):
+        return text.removesuffix(" gives yes")
+    return f"yes if {text}" if result.type is ir.BOOL and not isinstance(seen, ir.Literal | ir.Again | ir.If) else text
 
 
-def _cases(say: Wording, branches: list[tuple[ir.Expr, ir.Expr]], otherwise: ir.Expr | None) -> Grid:
+def _cases(say: Wording, branches: list[tuple[ir.Expr, ir.Expr]], otherwise: ir.Expr | None = None) -> Grid:
     def cell(result: ir.Expr) -> Cell:
         return Cell(say.unquoted(result) if result.type is ir.TEXT else capital(_result(say, result)))
 
     rows = [[Cell(capital(say.text(condition))), cell(result)] for condition, result in branches]
     rows += [[Cell("Otherwise"), cell(otherwise)]] if otherwise else []
-    return grid(["If" if len(branches) == 1 else "The first that holds", "Then"], rows, keys=0, align="left")
+    return grid(["If" if len(branches) == 1 else "If (use the first that holds)", "Then"], rows, keys=0, align="left")
 
 
 def _item(say: Wording, line: ir.Statement) -> Item:
@@ -107,16 +113,16 @@ def sentence(say: Wording, line: ir.Statement) -> Text:
     """One line as a sentence, with any name that it sets in bold."""
     match line:
         case ir.Step():
-            return headed(f"{say.name(line.name)}:", f"{_result(say, line.value)}.")
+            return headed(f"{say.name(line.name)}:", stopped(_result(say, line.value)))
         case ir.Time():
-            return headed(f"{TIMES[line.name]}:", f"{say.text(line.value)}.")
+            return headed(f"{TIMES[line.name]}:", stopped(say.text(line.value)))
         case ir.Require():
-            reason = Run(f" {say.unquoted(line.message).rstrip('.')}.", italic=True)
-            return (*headed("Only if", f"{say.text(line.condition)}."), reason)
+            reason = Run(f" {stopped(say.unquoted(line.message))}", italic=True)
+            return (*headed("Only if", stopped(say.text(line.condition))), reason)
         case ir.When():
             ends = "" if isinstance(bare(line.result), ir.Again) else "stop: the result is "
-            return plain(f"If {say.phrase(line.condition).within(Level.LOGIC)}, {ends}{say.text(line.result)}.")
-    return plain(f"{capital(_effect(say, line))}.")
+            return plain(f"If {say.phrase(line.condition).within(Level.LOGIC)}, {ends}{stopped(say.text(line.result))}")
+    return plain(stopped(capital(_effect(say, line))))
 
 
 def in_one_line(say: Wording, rule: ir.Rule) -> str:
@@ -131,7 +137,7 @@ def in_one_line(say: Wording, rule: ir.Rule) -> str:
     return f"{steps} Result: {result}" if steps else result
 
 
-def _effect(say: Wording, line: ir.Statement, depth: int = 0) -> str:
+def _effect(say: Wording, line: ir.Statement) -> str:
     match line:
         case ir.Change(operator="="):
             return _setting(say, line)
@@ -144,9 +150,9 @@ def _effect(say: Wording, line: ir.Statement, depth: int = 0) -> str:
             who = say.phrase(line.fighter)
             return f"delay {'yourself' if who == YOU else who.closed} by {say.text(line.amount)}"
         case ir.Do():
-            return _done(say, line.call, depth)
+            return _done(say, line.call)
     assert isinstance(line, ir.Repeat), line
-    effects = "; ".join(_effect(say, inner, depth) for inner in line.body)
+    effects = "; ".join(_effect(say, inner) for inner in line.body)
     if line.loops:
         return f"for each {loops(say, line.loops, line.condition)}: {effects}"
     return f"if {say.phrase(line.condition).within(Level.LOGIC)}: {effects}" if line.condition else effects
@@ -161,26 +167,12 @@ def _setting(say: Wording, line: ir.Change) -> str:
     return f"set {target}{every} to {_result(say, value)}"
 
 
-def _done(say: Wording, call: ir.Call, depth: int) -> str:
+def _done(say: Wording, call: ir.Call) -> str:
     """Another action's effects: by its label, or written out if it is short plumbing."""
-    other = say.book.functions[call.name]
-    assert isinstance(other, ir.Action)
-    body = [line for line in other.body if not isinstance(line, ir.Time)]
-    is_simple = all(isinstance(line, ir.Change | ir.Spend | ir.Delay | ir.Do) for line in body)
-    if not (other.is_plumbing and is_simple and 0 < len(body) <= 3 and depth < 2) or any(
-        isinstance(part, ir.Loop) for part in ir.walk(*body)
-    ):
+    opened = say.plumbing.effects(call)
+    if opened is None:
         return f"apply {say.text(call)}"
-    # An argument is worked out once, before any effect: only one that the effects cannot alter may stand in its place.
-    fixed = {
-        a.name: a.value
-        for a in call.arguments
-        if isinstance(bare(a.value), ir.Local | ir.Literal | ir.MemberRef | ir.ConstantRef)
-    }
-    named = [a for a in call.arguments if a.name not in fixed]
-    in_use = {part.name for argument in call.arguments for part in ir.walk(argument) if isinstance(part, ir.Local)}
-    if any(a.name in in_use or a.name in other.changes for a in named):
-        return f"apply {say.text(call)}"
-    effects = "; ".join(_effect(say, substitute(line, fixed), depth + 1) for line in body)
+    named, lines = opened
+    effects = "; ".join(_effect(say, line) for line in lines)
     values = series([f"{say.name(a.name)} is {say.phrase(a.value).within(Level.OF)}" for a in named])
     return f"{values}; {effects}" if values else effects

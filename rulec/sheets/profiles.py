@@ -6,54 +6,65 @@ from rulec import ir
 from rulec.runtime.values import Record
 from rulec.sheets.context import Context
 from rulec.sheets.grids import grid
-from rulec.sheets.model import CHANGED, Block, Cell, Panel, Paragraph, Run, note
-from rulec.sheets.notation import NOTHING, capital, field_values, fields_of, value_text
+from rulec.sheets.model import Block, Cell, Panel, Paragraph, Run, note
+from rulec.sheets.notation import NOTHING, capital, field_values, fields_of, stopped, value_text
 from rulec.sheets.prose import prose_blocks
 
-_MOST_ACROSS = 6  # With more fields than this, and fewer records, the table has a column for each record.
-_UNREMARKABLE = ("0", "no", "none", "")
+_WIDEST = 76  # Characters. Records that differ in more than this can hold are listed line by line.
+_UNREMARKABLE = ("0", "0%", "no", "none", "")
 
 
-def record_type(constant: ir.Constant) -> ir.RecordType | None:
-    """The type of the record, or list of records, that a constant holds."""
-    type = constant.type.item if isinstance(constant.type, ir.ListType) else constant.type
+def record_type(item: ir.Item) -> ir.RecordType | None:
+    """The type of the record, or list of records, that an item holds, if it is such a constant."""
+    if not isinstance(item, ir.Constant):
+        return None
+    type = item.type.item if isinstance(item.type, ir.ListType) else item.type
     return type if isinstance(type, ir.RecordType) else None
 
 
 def profiles_panel(context: Context, type: ir.RecordType, constants: Sequence[ir.Constant]) -> Panel:
-    """Records of one type, side by side. What they all share is said once, under them."""
-    label = context.book.records[type.name].label
+    """Records of one type, one to a row. What they have in common is said once, under them."""
+    book = context.book
+    label = book.records[type.name].label
     names, held = _entries(context, constants)
-    stats, shared = [], []
-    for field in fields_of(context.book, type) if held else ():
-        texts = [value_text(context.book, values[field.name], field.type) for values in held]
-        if field.type is ir.TEXT and field.name == "name":
-            continue
-        if len(set(texts)) > 1:
-            stats.append([Cell(field.label), *(Cell(NOTHING if t in ("none", "no") else capital(t)) for t in texts)])
-        elif texts[0] not in _UNREMARKABLE:
-            shared.append(field.label if field.type is ir.BOOL else f"{field.label} {texts[0]}")
+    fields = [f for f in fields_of(book, type) if held and (f.name, f.type) != ("name", ir.TEXT)]
+    stats = [(field, [value_text(book, values[field.name], field.type) for values in held]) for field in fields]
+    varied = [(field, texts) for field, texts in stats if len(set(texts)) > 1]
+    widths = [max(map(len, [*field.label.split(), *texts])) + 2 for field, texts in varied]
+    is_table = bool(varied) and sum(widths) + max(len(name.text) for name in names) <= _WIDEST
 
-    blocks: list[Block] = []
-    marked = [name.text + f" {CHANGED}" * name.changed for name in names]
-    if not stats:
-        lead = Run(f"{', '.join(marked) or constants[0].label}:", bold=True)
-        blocks.append(Paragraph((lead, Run(f" {', '.join(shared) or ('as standard' if held else 'none')}."))))
-    elif len(stats) > max(_MOST_ACROSS, len(names)):
-        blocks.append(grid(["", *marked], stats, align="center"))
+    usual: list[str] = []
+    own: list[list[str]] = [[] for _ in names]
+    for field, texts in stats:
+        default = value_text(book, context.values.worked_out(field.default), field.type) if field.default else None
+        common = default if default in texts else texts[0] if len(set(texts)) == 1 and len(texts) > 1 else None
+        if is_table and len(set(texts)) > 1 or isinstance(field.type, ir.PerType) and {default} == set(texts):
+            continue
+        usual += [_stat(field, common)] if common and common not in _UNREMARKABLE else []
+        for listed, text in zip(own, texts, strict=True):
+            listed += [_stat(field, text)] if text != common else []
+
+    if is_table:
+        columns = ([NOTHING if text in ("none", "no") else capital(text) for text in texts] for _, texts in varied)
+        table = grid([label, *(field.label for field, _ in varied)], zip(names, *columns, strict=True))
+        lead = "Both have" if len(names) == 2 else "All have"
     else:
-        headings, *rows = zip([Cell(label), *names], *stats, strict=True)
-        blocks.append(grid([cell.text for cell in headings], rows))
-    if stats and shared:
-        blocks.append(note(f"{'Both' if len(names) == 2 else 'All'} have {', '.join(shared)}."))
+        rows = [(name, "; ".join(listed) or "As usual") for name, listed in zip(names, own, strict=True)]
+        table, lead = grid(["", ""], rows, align="left"), "Unless stated:"
+    blocks: list[Block] = [table] if names else []
+    blocks += [note(stopped(f"{lead} {'; '.join(usual)}"))] if usual else []
     for constant in () if context.brief else constants:
         prose = prose_blocks(constant.prose)
         if prose and isinstance(prose[0], Paragraph):
-            prose[0] = Paragraph((Run(f"{constant.label}. ", bold=True), *prose[0].text), "prose")
+            prose[0] = Paragraph((Run(f"{constant.label}: ", bold=True), *prose[0].text), "prose")
         blocks += prose
-    if stats:
-        return Panel(f"{label} profiles", tuple(blocks), span=constants[0].span)
-    return Panel("", tuple(blocks), role="text", span=constants[0].span)
+    return Panel(f"{label} profiles", tuple(blocks), span=constants[0].span)
+
+
+def _stat(field: ir.Parameter, text: str) -> str:
+    if field.type is ir.BOOL and text == "yes":
+        return field.label
+    return f"{field.label}\xa0{text}" if text[:1] in "−0123456789" else f"{field.label}: {text}"
 
 
 def _entries(context: Context, constants: Sequence[ir.Constant]) -> tuple[list[Cell], list[dict[str, object]]]:

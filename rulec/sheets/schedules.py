@@ -35,7 +35,10 @@ def schedule_panel(context: Context, schedule: ir.Schedule) -> Panel:
         + f" {CHANGED}" * context.marks(schedule, t)
         for t in tracks
     ]
-    rows = [[row[1], *(capital(", ".join(cell)) or NOTHING for cell in gains[row])] for row in sorted(gains)]
+    alike: dict[tuple[str, ...], list[str]] = {}  # Levels that give the same to every track share a row.
+    for row in sorted(gains):
+        alike.setdefault(tuple(capital(", ".join(cell)) or NOTHING for cell in gains[row]), []).append(row[1])
+    rows = [[(", " if is_short else "; ").join(at), *cells] for cells, at in alike.items()]
     lists = [note(f"List {_letter(index)}: {series(list(options), 'or')}.") for index, options in enumerate(footnotes)]
     return context.panel(schedule, grid([level.label, *headings], rows, align="left"), *lists)
 

@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 
 from rulec import ir
 from rulec.runtime.dice import Term
 from rulec.sheets.context import Context
-from rulec.sheets.grids import grid
-from rulec.sheets.model import Block, Cell, Column, Panel, note
+from rulec.sheets.grids import grid, top_heading
+from rulec.sheets.model import Block, Cell, Panel, note
 from rulec.sheets.notation import DASHES, NOTHING, capital, chance, signed, type_words, typeset
 from rulec.sheets.plumbing import bare
 from rulec.sheets.wording import Wording
@@ -44,7 +43,7 @@ def table_panel(context: Context, table: ir.Table) -> Panel:
     if context.only_changes:
         rows = [row for row in rows if any(cell.changed for cell in row)] or rows
 
-    across = table.keys[-1].label if table.is_grid else ""
+    across = top_heading(context.book, table.keys[-1].label, table.keys[-1].type) if table.is_grid else ""
     blocks: list[Block] = [grid([*headings, "Chance"] if chances else headings, rows, len(keys), across)]
     if table.first_match:
         blocks.append(note("Use the first row that fits."))
@@ -119,18 +118,13 @@ def _held(totals: Sequence[tuple[int, Fraction]], interval: ir.Interval) -> slic
 
 
 def modifiers_panel(context: Context, modifiers: ir.Modifiers) -> Panel:
-    """A list of `when, modifier`. The reference also spells out each condition."""
+    """A list of `when, modifier`. On the screen, the label of a fixed amount stands for its condition."""
     say = context.say.inside(modifiers)
-    lines = context.shown(modifiers, modifiers.lines)
-    spelt_out = not context.brief and any(line.condition for line in lines)
     rows = []
-    for line in lines:
-        value = say.seen(line.value)
-        amount = signed(say.text(value)) if isinstance(value, ir.Literal | ir.ConstantRef) else say.text(value)
-        when = capital(say.text(line.condition)) if line.condition else "Always"
-        rows.append(
-            [Cell(line.label, context.marks(modifiers, line)), *[Cell(when)] * spelt_out, Cell(capital(amount))]
-        )
-    headings = ["Reason", "When", "Modifier"] if spelt_out else ["When", "Modifier"]
-    listed = grid(headings, rows, align="left")
-    return context.panel(modifiers, replace(listed, columns=(*listed.columns[:-1], Column("Modifier", "right"))))
+    for line in context.shown(modifiers, modifiers.lines):
+        is_fixed = isinstance(say.seen(line.value), ir.Literal | ir.ConstantRef)
+        amount = signed(say.text(line.value)) if is_fixed else say.text(line.value)
+        is_said = line.condition and not (is_fixed and (context.brief or say.plumbing.stays_in(line.condition)))
+        aside = f"if {say.text(line.condition)}" if line.condition and is_said else ""
+        rows.append([Cell(line.label, context.marks(modifiers, line), aside=aside), Cell(capital(amount))])
+    return context.panel(modifiers, grid(["When", "Modifier"], rows))

@@ -39,7 +39,9 @@ def record_panel(context: Context, record: ir.Record) -> Panel:
     """Each field, what it can hold, and its usual value."""
     rows = []
     for field in context.shown(record, fields_of(context.book, ir.RecordType(record.name))):
-        usual = capital(context.text(context.values.default(field), field.type)) if field.default else NOTHING
+        usual = (
+            capital(context.text(context.values.worked_out(field.default), field.type)) if field.default else NOTHING
+        )
         holds = capital(type_words(context.book, field.type))
         rows.append([Cell(field.label, context.marks(record, field)), Cell(holds), Cell(usual)])
     return context.panel(record, *([grid(["Entry", "Can be", "Usually"], rows, align="left")] if rows else []))

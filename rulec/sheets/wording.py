@@ -1,6 +1,6 @@
 """Expressions in labels, words and real mathematics. `words` is the plain-text entry point."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
 from functools import cache
 from unicodedata import numeric
@@ -36,25 +36,21 @@ class Wording:
     def __init__(self, book: ir.Rulebook, constant: Callable[[str], object] | None = None) -> None:
         self.book = book
         self.plumbing = Plumbing(book)
-        self.named_plumbing: set[str] = set()  # Plumbing too long to write out, which had to go by its label.
         self._constant = constant
         self._labels: Mapping[str, str] = {}
+        self._people: Collection[str] = ()  # The parameters that are records, which read as "the attacker".
         self._lines: Callable[[Source], list[str]] = cache(lambda source: source.text.split("\n"))
         self._members = {(c.name, m.name): m.label for c in book.choices.values() for m in c.members}
 
     def inside(self, *owners: ir.Node) -> "Wording":
         """The wording for what stands in a declaration or an example."""
         inner = copy(self)
+        parameters = [parameter for owner in owners for parameter in getattr(owner, "parameters", ())]
+        inner._people = {p.name for p in parameters if isinstance(p.type, ir.RecordType) and len(p.name) > 1}
         parts = (getattr(owner, group, ()) for owner in owners for group in ("parameters", "body"))
         named = (part for group in parts for part in group if isinstance(part, ir.Parameter | ir.Step))
         inner._labels = {part.name: part.label for part in named if part.label not in ("", default_label(part.name))}
         return inner
-
-    def noting_plumbing(self) -> "Wording":
-        """The same wording, with `named_plumbing` started afresh."""
-        fresh = copy(self)
-        fresh.named_plumbing = set()
-        return fresh
 
     def text(self, expr: ir.Expr) -> str:
         """An expression that stands alone."""
@@ -99,7 +95,10 @@ class Wording:
             case ir.MemberRef():
                 return Phrase(self.member(expr.choice, expr.name))
             case ir.Local():
-                return YOU if self.name(expr.name) == "Me" else Phrase(self.name(expr.name))
+                label = self.name(expr.name)
+                if label == "Me":
+                    return YOU
+                return Phrase(f"the {notation.lower(label)}" if expr.name in self._people else label)
             case ir.ConstantRef():
                 return self._named_constant(self.book.constants[expr.name])
             case ir.MakeText():
@@ -119,7 +118,9 @@ class Wording:
                     return Phrase(base + str(exponent.value).translate(_RAISED), Level.SIGNED)
                 return Phrase(f"{base} to the power of {self.phrase(exponent).closed}", Level.OF)
             case ir.Negate():
-                return Phrase(f"−{self.phrase(expr.operand).closed}", Level.SIGNED)
+                operand = self.phrase(expr.operand)
+                is_word = operand.level is Level.NAME and " " not in operand.text
+                return Phrase(f"−{operand.text}" if is_word else f"−({operand.text})", Level.SIGNED)
             case ir.Not():
                 return self.denial(expr.operand)
             case ir.Logic():
@@ -137,6 +138,8 @@ class Wording:
                 if expr.measure == "chance":
                     return Phrase(f"the chance that {operand.within(Level.LOGIC)}", Level.CLAUSE)
                 return Phrase(f"the average of {operand.after_of}", Level.OF)
+            case ir.Call() if expr.type is ir.BOOL:
+                return wording_calls.condition(self, expr, holds=True)
             case ir.Call() | ir.Plan() | ir.Again() | ir.MakeRecord() | ir.With() | ir.Fight():
                 return wording_calls.phrase(self, expr)
         return wording_lists.phrase(self, expr)
@@ -167,6 +170,8 @@ class Wording:
                 return self._compare(expr, _OPPOSITES[expr.operator])
             case ir.FieldOf():
                 return self._field_of(expr, holds=False)
+            case ir.Call():
+                return wording_calls.condition(self, expr, holds=False)
             case ir.Not():
                 return self.phrase(expr.operand)
         return Phrase(f"not {self.phrase(expr).closed}", Level.TEST)
@@ -232,13 +237,18 @@ class Wording:
         if type is ir.DICE:
             return Phrase(f"{_DICE_PARTS[expr.name]} {owner.after_of}", Level.OF)
         if expr.type is ir.BOOL:
-            of_result = isinstance(type, ir.RecordType) and self.book.records[type.name].result_of is not None
-            return flag(Phrase(owner.closed), label, holds, of_result)
+            return flag(Phrase(owner.closed), label, holds, self._is_result(type))
+        if isinstance(source, ir.FieldOf) and source.name in ("me", "foe") and self._is_result(source.owner.type):
+            whose = "your" if source.name == "me" else "the foe’s"
+            return Phrase(f"{whose} {label} (in {self.phrase(source.owner).within(Level.OF)})")
         if isinstance(source, ir.Local | ir.ConstantRef | ir.FieldOf) and owner.level is Level.NAME:
             return Phrase(f"{owner.possessive} {label}")
         if isinstance(source, ir.Call):
             return Phrase(f"{label} from {owner.text}", max(owner.level, Level.OF), f"{label} from {owner.closed}")
         return Phrase(f"the {label} of {owner.after_of}", Level.OF)
+
+    def _is_result(self, type: ir.Type) -> bool:
+        return isinstance(type, ir.RecordType) and self.book.records[type.name].result_of is not None
 
     def _arithmetic(self, expr: ir.Arithmetic) -> Phrase:
         left = self.phrase(expr.first)

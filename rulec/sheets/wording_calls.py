@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rulec import ir
 from rulec.sheets.notation import label_of, series
-from rulec.sheets.phrase import Level, Phrase
+from rulec.sheets.phrase import Level, Phrase, flag, is_statement
 from rulec.sheets.plumbing import bare
 
 if TYPE_CHECKING:
@@ -40,19 +40,27 @@ def phrase(say: Wording, expr: ir.Call | ir.Plan | ir.Again | ir.MakeRecord | ir
     return Phrase(f"{label} of {sides}", Level.SUFFIX, f"{label} ({sides})")
 
 
+def condition(say: Wording, call: ir.Call, holds: bool) -> Phrase:
+    """A call that gives yes or no, as a condition or its denial: `the foe is stunned`, `Morale gives yes`."""
+    function = say.book.functions[call.name]
+    if [type(argument.value.type) for argument in call.arguments] == [ir.RecordType] and is_statement(function.label):
+        return flag(Phrase(say.phrase(call.arguments[0].value).closed), function.label, holds, of_result=False)
+    asked = _call(say, function, call.arguments)
+    return Phrase(f"{asked.within(Level.OF)} gives {'yes' if holds else 'no'}", Level.TEST)
+
+
 def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument]) -> Phrase:
     """`Bonus for Attacker’s Strength`. An argument that is passed on under its own name goes without saying."""
     label = function.label
-    if function.is_plumbing:
-        if any(other.label == label and not other.is_plumbing for other in say.book.functions.values()):
-            label = f"the original {label}"
-        else:
-            say.named_plumbing.add(function.name)
     if any(argument.implied and isinstance(bare(argument.value), ir.Roll) for argument in arguments):
         label = f"roll on {label}"
     given = {argument.name: argument for argument in arguments if not argument.implied}
     if all(map(_passed_on, given.values())):
         return Phrase(label)
+    if len(function.parameters) == 1 and not isinstance(function, ir.Action) and function.returns is not ir.BOOL:
+        only = say.seen(arguments[0].value)
+        if isinstance(only, ir.Local | ir.ConstantRef) and isinstance(only.type, ir.RecordType):
+            return Phrase(f"{say.phrase(only).possessive} {label}")
     parameters = [p for p in function.parameters if p.name in given and not _passed_on(given[p.name])]
     in_order = parameters == list(function.parameters[: len(parameters)])
     parts = [_argument(say, p, given[p.name].value, function.parameters, in_order) for p in parameters]

@@ -6,9 +6,9 @@ from fractions import Fraction
 import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from tests.support import compile_text
 
 from rulec.sheets.wording import words
+from tests.support import compile_text
 
 BOOK = """
 choice Weapon: fist, sword as "Long sword", maul
@@ -26,6 +26,7 @@ rule gap(high: int, low: int) = high - low
 rule _half(n: int) = round_down(n / 2)
 rule _square(n: int) = n * n
 table luck(throw: d6):
+  | d6 | Luck |
   | 1-6 | 2 |
 """
 PARAMETERS = (

@@ -13,12 +13,12 @@
     v(1fr)
     block(width: 100%, above: 0.8em, stroke: (top: 0.5pt), inset: (top: 0.45em), text(size: floor, foot))
   }
-  let fits(..parts) = measure(signs(face(..parts)), width: width).height <= height
+  let fits(..parts) = measure(face(..parts), width: width).height <= height
 
   // A card takes the largest type that fits. One that fits in none goes on to a second.
   let faces = ()
   for section in sheet.sections { for panel in section.panels {
-    let foot = (sheet.title, section.title).filter(name => name != "").join(" · ") + linebreak() + sheet.legend
+    let foot = (sheet.title, section.title).filter(name => name != "").join(" · ") + linebreak() + signs(sheet.legend)
     let title = panel.title + mark(panel)
     let sizes = range(calc.floor((size - floor) / 0.5pt) + 1).map(step => size - step * 0.5pt)
     let points = sizes.find(points => fits(title, panel.blocks, foot, points))
@@ -56,7 +56,7 @@
       cut((across * card-width + 0.8mm, at), (across * card-width + 5mm, at))
     }
     grid(columns: (card-width,) * 3, rows: card-height, ..some.map(face => block(
-      width: 100%, height: 100%, inset: edge, stroke: (paint: luma(190), thickness: 0.3pt, dash: "dotted"), signs(face),
+      width: 100%, height: 100%, inset: edge, stroke: (paint: luma(190), thickness: 0.3pt, dash: "dotted"), face,
     )))
   }
 }

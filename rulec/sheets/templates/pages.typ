@@ -48,11 +48,15 @@
       } else if panel.title != "" {
         block(
           width: 100%, sticky: true, stroke: (bottom: 0.6pt), inset: (bottom: 0.3em),
-          below: if opens-with-grid { 0.3pt } else { 0.55em },
+          below: 0.55em,
           text(weight: "bold", size: 1.1em, panel.title) + mark(panel),
         )
       }
-      for part in panel.blocks { show-block(part, inner, height * 0.45, book: book) }
+      if opens-with-grid and panel.title != "" { v(0.3pt, weak: true) }
+      for (index, part) in panel.blocks.enumerate() {
+        let leads-in = part.kind == "paragraph" and panel.blocks.at(index + 1, default: part).kind == "grid"
+        show-block(part, inner, height * 0.6, book: book, sticky: leads-in)
+      }
       place(panel-end(panel))
     }
     if is-example { block(width: 100%, stroke: (left: 1.5pt + luma(150)), inset: (left: 0.8em, y: 0.15em), body) }
@@ -63,11 +67,10 @@
   let in-column(panel) = {
     let body = show-panel(panel, column)
     let has-grid = panel.blocks.any(part => part.kind == "grid")
-    let is-long = panel.blocks.any(part => part.kind == "grid" and part.rows.len() > 80)
-    let limit = height * if has-grid { 0.33 } else if book { 0.1 } else { 0.16 }
-    let whole = not is-long and measure(body, width: column).height < limit
-    let space = if panel.role == "text" { gap * 0.75 } else { gap }
-    block(width: 100%, breakable: not whole, above: space, below: space, body)
+    let (sure, most) = if has-grid { (18, 36) } else if book { (7, 7) } else { (16, 16) }
+    let whole = panel.lines <= sure or panel.lines <= most and measure(body, width: column).height < height * 0.4
+    let space = if panel.role == "text" { gap * 0.8 } else { gap }
+    block(width: 100%, breakable: not whole, above: if panel.title == "" { space } else { gap * 1.15 }, below: space, body)
   }
 
   if book {
@@ -84,7 +87,6 @@
     }
   }
 
-  show: signs
   for section in sheet.sections { context {
     let needs = section.panels.map(need)
     let title = if section.title != "" { heading(section.title) }

@@ -8,34 +8,43 @@
 #let small(body) = context text(size: calc.max(floor, text.size * 0.9), body)
 #let mark(part) = if part.changed [~◆]
 
-#let time-box(fill, ..inside) = box(inset: (x: 0.07em), baseline: 0.06em,
+#let time-box(fill, ..inside) = box(inset: (x: 0.11em), baseline: 0.06em,
   box(width: 0.8em, height: 0.8em, stroke: 0.6pt, fill: fill, ..inside))
 #let hatching = for (from, to) in (((0%, 50%), (50%, 0%)), ((0%, 100%), (100%, 0%)), ((50%, 100%), (100%, 50%))) {
   place(line(start: from, end: to, stroke: 0.5pt))
 }
 
 // Draws the signs that stand for times.
-#let signs(body) = {
-  show "□": time-box(white)
-  show "■": time-box(black)
-  show "▨": time-box(white, hatching)
-  body
-}
+#let boxes = ("□": time-box(white), "■": time-box(black), "▨": time-box(white, hatching))
+#let box-sign = regex("[□■▨]")
+#let signs(words) = if words.contains(box-sign) {
+  show box-sign: sign => boxes.at(sign.text)
+  words
+} else { words }
 
 #let runs(parts) = for run in parts {
   if run.bold or run.italic {
-    text(run.text, weight: if run.bold { "bold" } else { "regular" }, style: if run.italic { "italic" } else { "normal" })
-  } else { [#run.text] }
+    text(signs(run.text), weight: if run.bold { "bold" } else { "regular" }, style: if run.italic { "italic" } else { "normal" })
+  } else { [#signs(run.text)] }
 }
 
 #let padding = 0.32em
 #let cell-text(cell) = if cell.changed { cell.text + "\u{a0}◆" } else { cell.text }
 
+// Those of some texts that could be the widest; measuring all of a long column would take most of the time.
+#let longest(texts) = {
+  let most = calc.max(0, ..texts.map(str.len))
+  let by-length = texts.filter(text => text.len() * 2 >= most - 6).dedup().sorted(key: text => -text.len())
+  by-length.slice(0, calc.min(by-length.len(), if most > 60 { 2 } else { 12 }))
+}
+
 // For each column, the least width that breaks no word, the least that reads well, and the width that wraps nothing.
 #let extents(data) = data.columns.enumerate().map(((index, column)) => {
   let weight = if index < data.keys { "bold" } else { "regular" }
-  let widest(lines, weight) = measure(text(weight: weight, lines.dedup().join("\n", default: ""))).width
-  let cells = data.rows.map(row => cell-text(row.at(index)))
+  let widest(lines, weight) = {
+    measure(text(weight: weight, signs(longest(lines).join("\n", default: "")))).width
+  }
+  let cells = data.rows.map(row => (cell-text(row.at(index)) + " " + row.at(index).aside).trim())
   let words(text) = text.split(regex("[ \u{200b}]"))
   let around = 2 * padding.to-absolute() + 0.1pt
   let least = calc.max(widest(cells.map(words).flatten(), weight), widest(words(column.heading), "bold"))
@@ -51,6 +60,11 @@
 
 // Shares a width out among columns: first so that they read well, then so that cells and then headings do not wrap.
 #let shares(data, extents, width) = {
+  if data.blank {
+    let each = width * 0.72 / (extents.len() - 1)
+    let rest = extents.slice(1).map(extent => calc.max(extent.least, each))
+    if rest.sum() < width * 0.85 { return (width - rest.sum(),) + rest }
+  }
   let stages = ("least", "good", "body", "most").map(name => extents.map(extent => extent.at(name)))
   if stages.first().sum() > width { return stages.first().map(share => share * (width / stages.first().sum())) }
   for (low, high) in stages.windows(2) {
@@ -70,9 +84,9 @@
     }
   }
   let most = stages.last()
-  if data.across != "" or data.blank {
+  let results = data.columns.slice(data.keys)
+  if data.across != "" or results.len() > 1 and results.all(column => column.align == "right") {
     let keys = most.slice(0, data.keys)
-    if data.blank { keys = keys.map(key => calc.max(key, width * 0.27)) }
     let even = (width - keys.sum(default: 0pt)) / (most.len() - data.keys)
     if most.slice(data.keys).all(share => share <= even) { return keys + (even,) * (most.len() - data.keys) }
   }
@@ -109,13 +123,15 @@
     columns: widths,
     rows: if data.blank { (auto, 1.9em) } else { auto },
     inset: insets,
-    align: aligns,
+    align: aligns.map(x => x + top),
     stroke: if data.blank { 0.4pt + luma(120) } else { none },
     fill: (_, y) => if not data.blank and calc.odd(y - heads) { luma(240) },
     ..if heads > 0 { (table.header(..header),) },
     ..rows.map(row => indexes.map(index => {
       let cell = row.at(index)
-      let body = if index < data.keys { text(weight: "bold", cell-text(cell)) } else { cell-text(cell) }
+      let body = signs(cell-text(cell))
+      if index < data.keys { body = text(weight: "bold", body) }
+      if cell.aside != "" { body += emph(" " + cell.aside) }
       if cell.shade != none { table.cell(fill: luma(100% - cell.shade * 0.38%), body) }
       else if cell.text.len() < 600 { table.cell(breakable: false, body) }
       else { body }
@@ -144,7 +160,7 @@
   }
   for band in bands {
     let body = one-table(data, data.rows, band, extents, width)
-    let is-small = data.rows.len() <= 16 and measure(body, width: width).height < tallest
+    let is-small = data.rows.len() <= 16 and (data.lines <= 18 or measure(body, width: width).height < tallest)
     block(breakable: not is-small, body)
   }
 }
@@ -165,7 +181,7 @@
 }
 
 // One block of a panel. `tallest` is the height above which even a short table may break.
-#let show-block(part, width, tallest, book: false) = {
+#let show-block(part, width, tallest, book: false, sticky: false) = {
   set text(font: serif, size: 1.06em) if book and part.at("role", default: "") == "prose"
   if part.kind == "grid" {
     grid-block(part, width, tallest)
@@ -176,9 +192,9 @@
   } else if part.role == "note" {
     block(small(emph(runs(part.text))))
   } else {
-    block(runs(part.text))
+    block(sticky: sticky, runs(part.text))
   }
 }
 
 // Notes the page on which a panel ends, for saying what does not fit.
-#let panel-end(panel) = context [#metadata((panel.index, here().page()))<panel-end>]
+#let panel-end(panel) = [#metadata(panel.index)<panel-end>]

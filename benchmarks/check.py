@@ -1,5 +1,6 @@
 """`rulec check`: against Lark's bare parse, as a whole process, and on ten times the rules or table rows."""
 
+import compileall
 import sys
 import sysconfig
 import tempfile
@@ -10,6 +11,7 @@ from lark import Lark
 from lark.indenter import Indenter
 
 from benchmarks.harness import ROOT, Comparison, best_time, peak_memory, process_cost, report
+from rulec.project import open_book
 from rulec.project.checking import check_paths
 from rulec.project.paths import find_rulebooks
 from rulec.syntax.automaton import grammar_text
@@ -89,11 +91,11 @@ def against_lark(folder: Path) -> list[Comparison]:
     return found
 
 
-def whole_process() -> Comparison:
-    largest = max(find_rulebooks([ROOT / "rulebooks"]), key=lambda path: path.stat().st_size)
-    ours = process_cost([RULEC, "check", largest], repeat=9)
+def whole_process(book: Path, name: str) -> Comparison:
+    compileall.compile_dir(ROOT / "rulec", quiet=1)  # As installing does, and as was done for Lark and Click.
+    ours = process_cost([RULEC, "check", book], repeat=9)
     theirs = process_cost([sys.executable, "-c", "import lark, click"], repeat=9)
-    work = f"`rulec check {largest.relative_to(ROOT).as_posix()}`"
+    work = f"`rulec check` of {name}, whole process"
     return Comparison(work, "importing Lark and Click", ours.seconds, theirs.seconds, None, 3, ours.peak_bytes)
 
 
@@ -107,12 +109,19 @@ def growth(folder: Path, what: str, make: Callable[[int], str], count: int) -> l
     ]
 
 
+def size_with_layers(path: Path) -> int:
+    return sum(file.stat().st_size for file in open_book(path).files)
+
+
 def run() -> list[Comparison]:
+    largest = max(find_rulebooks([ROOT / "rulebooks"]), key=size_with_layers)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        (folder / "thousand.rulec").write_text(chapters(40), encoding="utf-8")
         return [
             *against_lark(folder),
-            whole_process(),
+            whole_process(largest, largest.relative_to(ROOT).as_posix()),
+            whole_process(folder / "thousand.rulec", "1,000 lines"),
             *growth(folder, "rules", chapters, 40),
             *growth(folder, "table rows", rows, 1000),
         ]

@@ -131,6 +131,8 @@ def reserved_name(span: Span, word: str) -> Mistake:
 
 
 BUILDERS: dict[str, Builder] = {
+    "same": lambda span, child: child,
+    "many": lambda span, *children: list(children),
     "title": lambda span, title: tree.Title(span, title[0]),
     "section": lambda span, title: tree.Section(span, title[0]),
     "extends": lambda span, *paths: tree.Extends(span, list(paths)),

@@ -39,8 +39,6 @@ def signed(span: Span, sign: str, number: tree.Number) -> int:
 
 
 BUILDERS: dict[str, Builder] = {
-    "same": lambda span, child: child,
-    "many": lambda span, *children: list(children),
     "conditional": conditional,
     "either": lambda span, *operands: tree.Logic(span, "or", list(operands)),
     "both": lambda span, *operands: tree.Logic(span, "and", list(operands)),

@@ -31,6 +31,7 @@ _TOKEN = re.compile(
 )
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!="}
 _KEYWORDS = {word: word for word in RESERVED | CONTEXTUAL}
+_LOOSE_TEXTS = 20  # On one line. Each costs a search to its end.
 _new = tuple.__new__  # Several times as fast as calling Span.
 
 
@@ -39,7 +40,7 @@ def read_line(line: str, source: Source, number: int, tokens: list[Token], opene
     is_ascii = line.isascii()
     plain = (line if is_ascii else line.translate(characters.PLAIN)).replace("\f", " ")
     is_plain = is_ascii and "\f" not in line
-    position = 0
+    position = loose = 0
     while match := _TOKEN.match(plain, position):
         group = match.lastgroup or ""
         start, position = match.span(group)
@@ -65,7 +66,9 @@ def read_line(line: str, source: Source, number: int, tokens: list[Token], opene
             term = _term(text, span, counted, line[position : position + 1])
             tokens.append(Token("DIE" if counted else "DICE", text, span, tree.Dice(span, term)))
         elif group == "text":
-            end = quotes.text_end(line, start)
+            end = quotes.closing(line, start)
+            if end is None and (loose := loose + 1) <= _LOOSE_TEXTS:
+                end = quotes.loose_end(line, start)
             if end is None:
                 raise _unclosed_quote(span._replace(end_column=len(line) + first))
             position, text = end, line[start:end]

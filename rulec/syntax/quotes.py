@@ -11,15 +11,10 @@ _PIECE = re.compile(r"\{\{|\}\}|\{")
 _CLOSING = {'"': '"', "“": "”", "”": "”", "„": "“”", "‟": "”"}
 
 
-def text_end(line: str, start: int) -> int | None:
-    """The position past the quote that closes the one at `start`.
-
-    Other kinds of quote inside are the author's own. Only a text that nothing else closes ends at one of them.
-    """
-    end = closing(line, start) or closing(line, start, braces=False)
-    if end is None:
-        end = next((mark.end() for mark in _MARK.finditer(line, start + 1) if mark[0] in QUOTES), None)
-    return end
+def loose_end(line: str, start: int) -> int | None:
+    """Where a text ends that has an unclosed brace, or that closes with another kind of quote than it opened with."""
+    end = closing(line, start, braces=False)
+    return end or next((mark.end() for mark in _MARK.finditer(line, start + 1) if mark[0] in QUOTES), None)
 
 
 def closing(line: str, start: int, braces: bool = True) -> int | None:

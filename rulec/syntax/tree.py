@@ -17,6 +17,9 @@ from rulec.runtime.dice import Term
 class Node:
     span: Span
 
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # Else `dataclass` makes one up, which doubles its start-up cost.
+
     def __repr__(self) -> str:
         parts = ", ".join(repr(value) for name, value in vars(self).items() if name != "span")
         return f"{type(self).__name__}({parts})"

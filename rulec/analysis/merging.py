@@ -36,6 +36,11 @@ class Entry:
         return kind_of(self.declaration)
 
     @property
+    def is_gone(self) -> bool:
+        """Whether it has been removed, with no rival layer that still wants it."""
+        return self.removal is not None and not self.conflicts
+
+    @property
     def parts(self) -> list[tree.Declaration]:
         return [self.declaration, *self.amendments]
 
@@ -98,7 +103,7 @@ def merge(layers: list[Layer], report: Report) -> Merged:
         merger.merged.unreadable |= _unreadable_words(layer.file)
         for item in layer.file.items:
             merger.apply(item)
-    merger.settle_charts()
+    merger.finish()
     return merger.merged
 
 
@@ -128,7 +133,7 @@ class _Merger:
         names = self.merged.constants if isinstance(item, tree.Constant) else self.merged.declarations
         old = names.get(name)
         rivals = self._rivals(old, at)
-        if old is None or (old.removal and not rivals):
+        if old is None or (old.is_gone and not rivals):
             if item.change:
                 self._nothing_to_change(item.change, item.name, names)
             if item.change != "amend":
@@ -163,14 +168,13 @@ class _Merger:
         names = merged.constants if is_constant else merged.declarations
         old = names.get(name)
         rivals = self._rivals(old, item.name.span)
-        if old is None or (old.removal and not rivals):
+        if old is None or (old.is_gone and not rivals):
             self._nothing_to_change("remove", item.name, names)
         elif item.kind not in (None, old.kind):
             self._wrong_kind(item.name, item.kind or "", old)
-        elif not old.removal:
+        elif not old.is_gone:
             old.conflicts = self._conflicts(old.declaration, rivals, item.name.span)
             old.removal = item
-            merged.removals.append(ir.Removal(item.span, old.kind, name, old.label, item.prose))
 
     def _rivals(self, old: Entry | None, at: Span) -> list[Span]:
         return [span for span in old.changes if self.merged.are_rivals(span.source, at.source)] if old else []
@@ -202,26 +206,29 @@ class _Merger:
         self.report.error("wrong-kind", name.span, message, f"Write `{old.kind}` here, or use another name.", note)
         old.is_broken = True
 
-    def settle_charts(self) -> None:
-        for title, history in self.merged.charts.items():
-            for earlier, later in zip([None, *history], history, strict=False):
-                self._check_chart(title, earlier, later, is_last=later is history[-1])
+    def finish(self) -> None:
+        merged = self.merged
+        for entry in (*merged.declarations.values(), *merged.constants.values()):
+            if gone := entry.removal:
+                merged.removals.append(ir.Removal(gone.span, entry.kind, entry.name, entry.label, gone.prose))
+        for title, history in merged.charts.items():
+            self._check_chart(title, history)
             if isinstance(history[-1], tree.Remove):
-                self.merged.removals.append(ir.Removal(history[-1].span, "chart", title, title, history[-1].prose))
+                merged.removals.append(ir.Removal(history[-1].span, "chart", title, title, history[-1].prose))
 
-    def _check_chart(self, title: str, earlier: tree.Item | None, later: tree.Item, is_last: bool) -> None:
-        is_new = isinstance(later, tree.Chart) and not later.change
-        if not isinstance(earlier, tree.Chart):
-            if not is_new:
+    def _check_chart(self, title: str, history: list[tree.Chart | tree.Remove]) -> None:
+        for index, later in enumerate(history):
+            rivals = [old for old in history[:index] if self.merged.are_rivals(old.span.source, later.span.source)]
+            is_new = isinstance(later, tree.Chart) and not later.change
+            if rivals and later is history[-1]:
+                self.report.add(conflict(f'the chart "{title}"', rivals[-1].span, later.span, "`replace chart`"))
+            elif not index and not is_new:
                 fix = did_you_mean(title, self.merged.charts.keys() - {title}) or "Check the title and `extends`."
                 self.report.error("nothing-to-change", later.span, f'There is no chart "{title}" to change.', fix)
-        elif self.merged.are_rivals(earlier.span.source, later.span.source):
-            if is_last:
-                self.report.add(conflict(f'the chart "{title}"', earlier.span, later.span, "`replace chart`"))
-        elif is_new:
-            fix = "Give it another title, or write `replace chart` to take the place of an inherited one."
-            note = Note(earlier.span, "It is here.")
-            self.report.error("duplicate-name", later.span, f'There is a chart "{title}" already.', fix, note)
+            elif index and is_new and not rivals and isinstance(history[index - 1], tree.Chart):
+                fix = "Give it another title, or write `replace chart` to take the place of an inherited one."
+                note = Note(history[index - 1].span, "It is here.")
+                self.report.error("duplicate-name", later.span, f'There is a chart "{title}" already.', fix, note)
 
 
 def _unreadable_words(file: tree.File) -> set[str]:

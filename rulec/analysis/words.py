@@ -8,7 +8,7 @@ from rulec.diagnostics import Span
 
 def did_you_mean(name: str, known: Iterable[str]) -> str | None:
     """A question that offers the nearest known name, if any is near."""
-    by_folded = {candidate.casefold(): candidate for candidate in known if " " not in candidate}
+    by_folded = {candidate.casefold(): candidate for candidate in known}
     near = difflib.get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7 if len(name) > 3 else 0.6)
     return f"Did you mean `{by_folded[near[0]]}`?" if near else None
 

@@ -1,0 +1,245 @@
+"""Which declarations were added, removed and changed, and in which parts."""
+
+from collections.abc import Hashable, Iterator
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from rulec import ir
+from rulec.diagnostics import Span
+from rulec.evaluate.diff.cells import changed_cells
+from rulec.evaluate.diff.model import Change, Detail
+from rulec.evaluate.diff.shapes import shape
+from rulec.evaluate.session import Session
+from rulec.ir.lowering import DEFAULT_TIMES
+from rulec.runtime.values import Record, default_label
+from rulec.sheets.notation import field_values, fields_of, series, type_words, value_text
+from rulec.sheets.procedures import in_one_line, sentence
+from rulec.sheets.wording import Wording
+
+
+class _Part(NamedTuple):
+    """Parts with the same key are compared by `meaning`. Lines with no name of their own have no key."""
+
+    key: Hashable
+    title: str
+    meaning: Hashable
+    text: str
+    span: Span | None = None
+
+
+_Named = ir.Declaration | ir.Chart
+
+
+def find_changes(old: Session, new: Session) -> list[Change]:
+    before, after = _by_name(old.book), _by_name(new.book)
+    sides = _Side(old), _Side(new)
+    changes = []
+    for key, item in after.items():
+        if key not in before:
+            value = sides[1].value(item) if isinstance(item, ir.Constant) else None
+            changes.append(_change("added", item, [Detail("Value", None, value)] if value else []))
+        elif details := _details(sides, before[key], item):
+            changes.append(_change("changed", item, details))
+    changes += [_change("removed", item, []) for key, item in before.items() if key not in after]
+    return sorted(changes, key=lambda change: ("changed", "added", "removed").index(change.change))
+
+
+def _by_name(book: ir.Rulebook) -> dict[tuple[bool, str], _Named]:
+    items = (item for item in book.items() if isinstance(item, _Named))
+    return {
+        (True, f"chart {item.title}")
+        if isinstance(item, ir.Chart)
+        else (isinstance(item, ir.Constant), item.name): item
+        for item in items
+        if isinstance(item, ir.Chart) or not item.original_of
+    }
+
+
+def _kind(item: _Named) -> str:
+    return type(item).__name__.lower()
+
+
+def _change(change: Literal["added", "removed", "changed"], item: _Named, details: list[Detail]) -> Change:
+    name, label = (item.title, item.title) if isinstance(item, ir.Chart) else (item.name, item.label)
+    return Change(change, _kind(item), name, label, details)
+
+
+def _details(sides: tuple["_Side", "_Side"], old: _Named, new: _Named) -> list[Detail]:
+    before, after = list(sides[0].parts(old)), list(sides[1].parts(new))
+    if isinstance(old, ir.Constant) and isinstance(new, ir.Constant):
+        values = [
+            (side.book, side.session.constant(each.name), each.type)
+            for side, each in zip(sides, (old, new), strict=True)
+        ]
+        return [*_changed_values("", *values), *_compared(before, after)]
+    details = _compared(before, after)
+    if isinstance(old, ir.Table) and isinstance(new, ir.Table):
+        details += changed_cells(sides[0].say, old, sides[1].say, new)
+    details.sort(key=lambda detail: detail.part == "Text")
+    originals = [side.original(item) for side, item in zip(sides, (old, new), strict=True)]
+    if originals[1] and (called := originals[0] or old):
+        inner = [each for each in _details(sides, called, originals[1]) if each.part != "Label"]
+        details += [each._replace(part=f"The original's {each.part.lower()}") for each in inner]
+    return details
+
+
+_Typed = tuple[ir.Rulebook, object, ir.Type]
+
+
+def _changed_values(path: str, old: _Typed, new: _Typed) -> Iterator[Detail]:
+    """Records go by the fields that both have: one that a record gained is not news about each of its constants."""
+    before, after = _inner_values(*old), _inner_values(*new)
+    is_record = isinstance(old[1], Record) and old[2] == new[2]
+    if is_record or (before and before.keys() == after.keys()):
+        for key in (key for key in after if key in before):
+            yield from _changed_values(f"{path}, {after[key][0]}".lstrip(", "), before[key][1], after[key][1])
+    elif value_text(*old) != value_text(*new):
+        yield Detail(path or "Value", value_text(*old), value_text(*new))
+
+
+def _inner_values(book: ir.Rulebook, value: object, type: ir.Type) -> dict[object, tuple[str, _Typed]]:
+    type = ir.without_none(type)
+    if isinstance(value, Record):
+        values = field_values(value)
+        return {each.name: (each.label, (book, values[each.name], each.type)) for each in fields_of(book, type)}
+    if isinstance(value, tuple) and isinstance(type, ir.ListType) and isinstance(type.item, ir.RecordType):
+        return {index: (f"Number {index}", (book, item, type.item)) for index, item in enumerate(value, 1)}
+    return {}
+
+
+def _detail(was: _Part | None, now: _Part | None) -> Detail:
+    """Where the words leave out what changed, the author's own lines show it."""
+    title = next(part.title for part in (now, was) if part)
+    if was and now and was.text == now.text and was.span and now.span:
+        return Detail(title, was.span.text, now.span.text)
+    if was and now and was.key == "Text" and now.text.startswith(f"{was.text} "):
+        return Detail(title, None, now.text.removeprefix(f"{was.text} "))
+    return Detail(title, was.text if was else None, now.text if now else None)
+
+
+def _compared(before: list[_Part], after: list[_Part]) -> list[Detail]:
+    old = {part.key: part for part in before if part.key is not None}
+    new = {part.key: part for part in after if part.key is not None}
+    details = [
+        _detail(old.get(key), part) for key, part in new.items() if key not in old or old[key].meaning != part.meaning
+    ]
+    details += [_detail(part, None) for key, part in old.items() if key not in new]
+    old_lines, new_lines = ([part for part in parts if part.key is None] for parts in (before, after))
+    matcher = SequenceMatcher(None, [p.meaning for p in old_lines], [p.meaning for p in new_lines], autojunk=False)
+    for tag, start, end, new_start, new_end in matcher.get_opcodes():
+        gone, come = (old_lines[start:end], new_lines[new_start:new_end]) if tag != "equal" else ([], [])
+        while gone or come:
+            are_alike = bool(gone and come) and (gone[0].title == come[0].title)
+            was = gone.pop(0) if are_alike or (gone and all(gone[0].title != part.title for part in come)) else None
+            now = come.pop(0) if are_alike or not was else None
+            details.append(_detail(was, now))
+    return details
+
+
+class _Side:
+    """Takes the declarations of one rulebook apart."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.book = session.book
+        self.say = Wording(session.book)
+        self._originals = {(_kind(each) == "constant", each.original_of): each for each in self.book.order}
+
+    def original(self, item: _Named) -> ir.Declaration | None:
+        """The replaced declaration that this one still calls."""
+        return None if isinstance(item, ir.Chart) else self._originals.get((_kind(item) == "constant", item.name))
+
+    def value(self, constant: ir.Constant) -> str:
+        value = self.session.constant(constant.name)
+        return "" if isinstance(value, Record) else value_text(self.book, value, constant.type)
+
+    def parts(self, item: _Named) -> Iterator[_Part]:
+        yield _said("Kind", _kind(item))
+        yield from self._own_parts(item, self.say.inside(item))
+        if isinstance(item, ir.Function):
+            yield from (self._parameter(each, f"Takes {each.label}") for each in item.parameters)
+        if isinstance(item, ir.Declaration):
+            yield _said("Label", item.label)
+        if item.prose:
+            yield _said("Text", " ".join(item.prose.split()))
+
+    def _own_parts(self, item: _Named, say: Wording) -> Iterator[_Part]:
+        match item:
+            case ir.Choice():
+                yield _said("Members", ", ".join(member.label for member in item.members))
+            case ir.Record():
+                yield from (self._parameter(field, field.label) for field in item.fields)
+            case ir.Rule() | ir.Action():
+                yield from self._lines(item, say)
+            case ir.Modifiers():
+                for line in item.lines:
+                    text = say.text(line.value) + (f" if {say.text(line.condition)}" if line.condition else "")
+                    yield _Part(("line", line.label), line.label, shape(line), text, line.span)
+            case ir.Schedule():
+                yield from self._tracks(item)
+            case ir.Combat():
+                yield from (
+                    _Part(line.name, line.label, _body(line), in_one_line(say, line), line.result.span)
+                    for line in item.lines
+                )
+                yield _said("Order", default_label(item.order))
+                yield _said("Ties", default_label(item.ties))
+                if item.limit:
+                    yield _Part("limit", "Limit", shape(item.limit), say.text(item.limit))
+            case ir.Chart():
+                loops = series([f"{say.name(loop.name)} in {say.text(loop.source)}" for loop in item.loops])
+                text = say.text(item.value) + (f", for each {loops}" if loops else "")
+                yield _Part("shows", "Shows", shape((item.value, item.loops)), text)
+
+    def _parameter(self, parameter: ir.Parameter, title: str) -> _Part:
+        usual = f", usually {self.say.text(parameter.default)}" if parameter.default else ""
+        meaning = (parameter.type, parameter.label, shape(parameter.default))
+        return _Part(("parameter", parameter.name), title, meaning, type_words(self.book, parameter.type) + usual)
+
+    def _lines(self, owner: ir.Rule | ir.Action, say: Wording) -> Iterator[_Part]:
+        if isinstance(owner, ir.Action):
+            times: dict[str, ir.Expr] = {line.name: line.value for line in owner.body if isinstance(line, ir.Time)}
+            for name, usual in DEFAULT_TIMES.items():
+                time = times.get(name) or ir.Literal(owner.span, ir.INT, usual)
+                yield _Part(name, default_label(name), shape(time), say.text(time) if name in times else str(usual))
+        for line in owner.body:
+            if isinstance(line, ir.Step):
+                yield _Part(None, say.name(line.name), shape(line), say.text(line.value), line.value.span)
+            elif not isinstance(line, ir.Time):
+                title = {ir.When: "Case", ir.Require: "Requirement"}.get(type(line), "Effect")
+                yield _Part(
+                    None, title, shape(line), "".join(run.text for run in sentence(say, line)).rstrip("."), line.span
+                )
+        if isinstance(owner, ir.Rule) and not owner.gives_steps:
+            yield _Part(None, "Result", shape(owner.result), say.text(owner.result), owner.result.span)
+
+    def _tracks(self, schedule: ir.Schedule) -> Iterator[_Part]:
+        def member(name: str) -> str:
+            return self.say.member(schedule.choice or "", name)
+
+        selector = schedule.parameters[0].type
+        for track in schedule.tracks:
+            owner = self.say.member(selector.name, track.member or "") if isinstance(selector, ir.ChoiceType) else ""
+            by_levels: dict[tuple[int, int | None, int], list[str]] = {}
+            for grant in track.grants:
+                gains = by_levels.setdefault((grant.first, grant.last, grant.every), [])
+                gains += [*map(member, grant.members), *(f"{n:+} {default_label(name)}" for name, n in grant.counts)]
+                options = f" of {series(list(map(member, grant.options)), 'or')}" if grant.options else ""
+                gains += [f"pick {grant.picks}{options}"] if grant.picks else []
+            for levels, gains in by_levels.items():
+                title = ", ".join(filter(None, [owner, _levels(*levels)]))
+                yield _Part((track.member, levels), title, tuple(gains), ", ".join(gains))
+
+
+def _levels(first: int, last: int | None, every: int) -> str:
+    if first == last:
+        return f"level {first}"
+    return f"from level {first}" + (f" to {last}" if last is not None else "") + f" every {every}" * (every > 1)
+
+
+def _body(rule: ir.Rule) -> Hashable:
+    return shape((rule.body, rule.result))
+
+
+def _said(title: str, text: str) -> _Part:
+    return _Part(title, title, text, text)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rulec import ir
 from rulec.odds.failing import Failing
-from rulec.odds.nodes import Block, Finder, Folded, Steps, assigned, packed, substituted
+from rulec.odds.nodes import ITEM, Block, Finder, Folded, Steps, assigned, packed, substituted
 
 _LOOK_AHEAD = 60  # How many lines a roll is moved by at most, which keeps a very long rule quick to arrange.
 _LOOPS = (ir.Comprehension, ir.Best, Folded, Block, ir.Repeat)
@@ -22,7 +22,11 @@ class Arranger:
         """The lines with each roll put off until it is read. Pools go last, when most is known of how they are read."""
         lines: list[ir.Statement] = []
         for line in body:
-            if isinstance(line, ir.Step) and isinstance(line.value, ir.Roll) and self._is_formula(line.value.operand):
+            if (
+                isinstance(line, ir.Step)
+                and isinstance(line.value, ir.Roll)
+                and self._may_fail_first(line.value.operand)
+            ):
                 dice = ir.Local(line.span, line.value.operand.type, f"the dice of {line.name}")
                 lines.append(ir.Step(line.span, dice.name, line.value.operand))
                 lines.append(ir.Step(line.span, line.name, replace(line.value, operand=dice)))
@@ -38,8 +42,9 @@ class Arranger:
                     lines.insert(end - 1, lines.pop(index))
         return lines
 
-    def _is_formula(self, expr: ir.Expr) -> bool:
-        return not isinstance(expr, ir.Literal | ir.Local) and not self.traits(expr).rolls
+    def _may_fail_first(self, dice: ir.Expr) -> bool:
+        """Whether working out the dice has to stay in its place, though throwing them need not."""
+        return self.can_fail(dice) and not self.traits(dice).rolls
 
     def _rolls(self, line: ir.Statement) -> bool:
         return isinstance(line, ir.Step) and self.traits(line).rolls
@@ -71,7 +76,9 @@ class Arranger:
 
     def _inlined(self, step: ir.Statement, line: ir.Statement, after: frozenset[str]) -> ir.Statement | None:
         """A line with the random number just before it written in, so that sums are convolved and not enumerated."""
-        if not (isinstance(step, ir.Step) and isinstance(step.value.type, ir.Int) and self._rolls(step)):
+        if not (isinstance(step, ir.Step) and self._rolls(step)):
+            return None
+        if not (isinstance(step.value.type, ir.Int) or self._is_one_number(step, line)):
             return None
         if step.name in after.difference(assigned(line)) or self._uses(line, step.name) != 1:
             return None
@@ -80,6 +87,14 @@ class Arranger:
         if any(count > _LOOK_AHEAD for count, _ in enumerate(ir.walk(step))):
             return None
         return ir.map_children(line, lambda part: substituted(part, {step.name: step.value}, self.traits))
+
+    def _is_one_number(self, step: ir.Step, line: ir.Statement) -> bool:
+        """Whether a step is a rule's result of which the line takes a number."""
+        return isinstance(step.value, ir.Call) and any(
+            isinstance(part.type, ir.Int) and isinstance(part.owner, ir.Local) and part.owner.name == step.name
+            for part in ir.walk(line)
+            if isinstance(part, ir.FieldOf)
+        )
 
     def _uses(self, node: ir.Node, name: str) -> int:
         """How often a name is read; in a loop, more than once."""
@@ -107,7 +122,7 @@ class Arranger:
             run = [line for line in lines[start:end] if isinstance(line, ir.Step)]
             if len(run) > 1:
                 inputs: list[ir.Statement] = []
-                own = {step.name for step in run}
+                own = {ITEM, *(step.name for step in run)}
                 steps = [replace(step, value=self._hoisted(step.value, own, inputs)) for step in run]
                 outputs = {step.name: step.value.type for step in run if step.name in live[end]}
                 result = packed(run[0], (ir.Local(run[0].span, type, name) for name, type in outputs.items()))
@@ -137,10 +152,10 @@ class Arranger:
     def _hoisted(self, expr: ir.Expr, own: set[str], inputs: list[ir.Statement]) -> ir.Expr:
         """An expression whose plain parts are worked out ahead: `min(3, troops)` takes fewer values than `troops`."""
         traits = self.traits(expr)
-        if isinstance(expr, ir.Local | Folded) or traits.names <= own:
+        if isinstance(expr, ir.Local) or traits.names <= own:
             return expr
         if isinstance(expr.type, ir.Int) and not traits.rolls and traits.names.isdisjoint(own) and self._is_safe(expr):
-            name = f"input {len(inputs)} of {min(own)}"
+            name = f"input {len(inputs)} of {min(own - {ITEM})}"
             inputs.append(ir.Step(expr.span, name, expr))
             return ir.Local(expr.span, expr.type, name)
         if isinstance(expr, ir.Comprehension | ir.Best):

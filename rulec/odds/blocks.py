@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from rulec import ir
 from rulec.odds.context import Names, Plan, picker
 from rulec.odds.nodes import Block, Steps, assigned, packed
+from rulec.odds.plain import Certain
 from rulec.odds.spread import UNSETTLED, Spread, certain, stopped
 from rulec.odds.vague import Unsettled
 from rulec.runtime.errors import RequirementError, RuleError
@@ -75,12 +76,34 @@ def block_plan(planner: Planner, block: Block, result_plan: Result | None = None
                 advance(run)
         parts = [(weight * (run.total // total), spread) for weight, total, spread in run.left]
         budget.spend(4 * len(run.states))
-        for state, weight in run.states.items():
-            scope.update(zip(varying, state, strict=True))
-            parts.append((weight, result(scope)))
+        if isinstance(result, Certain):
+            values = _values(result, run, varying, parts)
+            if not parts:
+                return Spread(values, run.total)
+            if values:
+                parts.append((sum(values.values()), Spread(values, sum(values.values()))))
+        else:
+            for state, weight in run.states.items():
+                scope.update(zip(varying, state, strict=True))
+                parts.append((weight, result(scope)))
         return planner.mixed(parts, Spread({}, run.total))
 
     return plan_of_block
+
+
+def _values(result: Certain, run: _Run, varying: Sequence[str], failed: list[tuple[int, Spread]]) -> dict[Any, int]:
+    """The weights of a result that throws no dice. States on which it fails are added to `failed`."""
+    values: dict[Any, int] = {}
+    scope, value_of = run.scope, result.value
+    for state, weight in run.states.items():
+        scope.update(zip(varying, state, strict=True))
+        try:
+            value = value_of(scope)
+        except (RuleError, Unsettled) as error:
+            failed.append((weight, result.stopped_by(error)))
+        else:
+            values[value] = values.get(value, 0) + weight
+    return values
 
 
 def _with_plain_tests(planner: Planner, body: Sequence[ir.Statement]) -> list[ir.Statement]:
@@ -166,7 +189,12 @@ def _random_step(
     kept_of, budget = picker(kept), planner.budget
 
     def advance(run: _Run) -> None:
-        scope, parts = run.scope, []
+        scope = run.scope
+        if not before and is_read and run.total == 1 and not (spread := plan(scope)).stops:
+            run.states = {(value,): weight for value, weight in spread.weights.items()} if is_single else spread.weights
+            run.total = spread.total
+            return
+        parts = []
         for state, weight in run.states.items():
             scope.update(zip(before, state, strict=True))
             spread = plan(scope)
@@ -230,4 +258,4 @@ def _looped(planner: Planner, loop: ir.Loop, carried: tuple[str, ...], turn: Pla
             states = planner.then(states, lambda state, at=inner: turn(at | dict(zip(carried, state, strict=True))))  # type: ignore[misc]
         return states
 
-    return lambda scope: planner.then(source(scope), lambda items: over(scope, items))
+    return planner.given(source, over)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Hashable, Iterator
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Iterator
+from typing import Any, NamedTuple
 
 from rulec.odds.budget import Budget
-from rulec.odds.spread import UNEXPLORED, Failure, Spread, add_into
+from rulec.odds.spread import UNEXPLORED, Failure, Spread, Stops, add_into
 from rulec.runtime.limits import LIMITS
 
 NEGLIGIBLE = 1e-12  # A chain with endless states is followed until less than this chance is left.
@@ -27,26 +27,47 @@ def solve(
     return chain.absorbed(endless).resumed()
 
 
+class Row(NamedTuple):
+    """A Spread over the numbers of the states that follow one."""
+
+    targets: list[int]
+    weights: Collection[int]
+    total: int
+    stops: Stops
+
+
+class _Numbers(dict[Hashable, int]):
+    """Numbers each state when it is first looked up."""
+
+    def __init__(self, start: Hashable) -> None:
+        self[start] = 0
+        self.states: list[Any] = [start]
+
+    def __missing__(self, state: Hashable) -> int:
+        number = self[state] = len(self.states)
+        self.states.append(state)
+        return number
+
+
 class Chain:
     """The states that can be reached from a start, numbered as they are found, nearest first."""
 
     def __init__(self, start: Hashable, step: Callable[[Any], Spread], budget: Budget) -> None:
-        self.states: list[Any] = [start]
-        self.rows: list[Spread] = []  # For each state explored, the weights of the numbers of those that follow.
-        self._numbers = {start: 0}
+        self._numbers = _Numbers(start)
+        self.states = self._numbers.states
+        self.rows: list[Row] = []  # One for each state that has been explored.
         self._step = step
         self._budget = budget
 
     @property
-    def frontier(self) -> list[Any]:
-        """The states that were reached and not explored."""
-        return self.states[len(self.rows) :]
+    def is_whole(self) -> bool:
+        return len(self.rows) == len(self.states)
 
     def explore(self, may_grow: bool) -> None:
         """Find every state; or, if there seems to be no end to them, all but a negligible chance of them."""
-        budget, size = self._budget, _FIRST_LOOK
+        budget, size, allowed = self._budget, _FIRST_LOOK, self._budget.left
         while self._grow(size):
-            weary = size * 8 > LIMITS.odds_states or budget.left * 4 < budget.allowed * 3
+            weary = size * 8 > LIMITS.odds_states or budget.left * 4 < allowed * 3
             if (weary or may_grow) and self._escapes(size) < NEGLIGIBLE:
                 enough = _FIRST_LOOK
                 while enough < size and self._escapes(enough) >= NEGLIGIBLE:
@@ -57,77 +78,76 @@ class Chain:
 
     def _grow(self, size: int) -> bool:
         """Explore until so many states have rows; whether any are left."""
-        states, rows, numbers, budget = self.states, self.rows, self._numbers, self._budget
+        states, rows, number_of, budget = self.states, self.rows, self._numbers.__getitem__, self._budget
         while len(rows) < len(states):
             if len(rows) >= size:
                 return True
             spread = self._step(states[len(rows)])
-            following = spread.weights
-            if following:
-                found: list[Any] = list(map(numbers.get, following))
-                if None in found:
-                    for index, state in enumerate(following):
-                        if found[index] is None:
-                            found[index] = numbers[state] = len(states)
-                            states.append(state)
-                    budget.hold(len(states))
-                spread = Spread(dict(zip(found, following.values(), strict=True)), spread.total, spread.stops)
-            budget.spend(4 + len(following))
-            rows.append(spread)
+            targets = list(map(number_of, spread.weights))
+            budget.spend(4 + len(targets))
+            budget.hold(len(states))
+            rows.append(Row(targets, spread.weights.values(), spread.total, spread.stops))
         return False
 
     def _escapes(self, size: int) -> float:
-        """Roughly, and never much too low, the chance of getting past the first `size` states."""
-        waiting = [0.0] * len(self.states)
+        """Roughly, the chance of getting past the first `size` states."""
+        waiting = [0.0] * (1 + max(size, *(max(row.targets, default=0) for row in self.rows[:size])))
         waiting[0] = 1.0
-        escaped, moving = 0.0, 1.0
+        escaped = 0.0
         for _ in range(2000):
             work = size // 16
             for number in range(size):
                 chance = waiting[number]
                 if chance > 1e-24:
                     waiting[number] = 0.0
-                    row = self.rows[number]
-                    work += 1 + len(row.weights) // 2
-                    for following, weight in row.weights.items():
-                        waiting[following] += chance * (weight / row.total)
+                    targets, weights, total, _stops = self.rows[number]
+                    work += 1 + len(targets) // 2
+                    for target, weight in zip(targets, weights, strict=True):
+                        waiting[target] += chance * (weight / total)
             self._budget.spend(work)
             escaped, moving = sum(waiting[size:]), sum(waiting[:size])
             if escaped > NEGLIGIBLE or escaped + moving < NEGLIGIBLE:
                 return escaped + moving
         return escaped  # What still moves is going round a loop that it may never leave.
 
+    def _all_rows(self) -> list[Row]:
+        return [*self.rows, *[Row([], (), 1, {UNEXPLORED: 1})] * (len(self.states) - len(self.rows))]
+
     def cycles(self) -> list[list[int]]:
         """The sets of states that lead to each other; a state that is on no cycle is a set of its own."""
-        return list(_groups([*self.rows, *[Spread({}, 1)] * len(self.frontier)]))
+        return list(_groups(self._all_rows()))
 
     def absorbed(self, endless: Failure) -> Spread:
         """The chance of each stop. Stops are only ever scaled and added, so they may also carry expected rewards."""
-        rows = [*self.rows, *[Spread({}, 1, {UNEXPLORED: 1})] * len(self.frontier)]
+        rows = self._all_rows()
         order: list[int] = []
         for group in _groups(rows):
             order += reversed(_untangle(group, rows, self._budget, endless)) if len(group) > 1 else group
         return _flow(rows, order[::-1], self._budget, endless)
 
 
-def _groups(rows: list[Spread]) -> Iterator[list[int]]:
+def _groups(rows: list[Row]) -> Iterator[list[int]]:
     """The sets of states that lead to each other, each after all that it leads to (Tarjan's method)."""
     done = len(rows) + 1
     low = [0] * len(rows)
     low[0] = 1
     open_states = [0]
-    path = [(0, 1, iter(rows[0].weights))]
+    path = [(0, 1, iter(rows[0].targets))]
     while path:
         state, place, following = path[-1]
         for other in following:
             if not low[other]:
+                if not rows[other].targets:
+                    low[other] = done
+                    yield [other]
+                    continue
                 open_states.append(other)
                 low[other] = len(open_states)
-                path.append((other, len(open_states), iter(rows[other].weights)))
+                path.append((other, len(open_states), iter(rows[other].targets)))
                 break
         else:
             path.pop()
-            low[state] = min(place, min(map(low.__getitem__, rows[state].weights), default=done))
+            low[state] = min((place, *map(low.__getitem__, rows[state].targets)))
             if low[state] == place:
                 group = open_states[place - 1 :]
                 del open_states[place - 1 :]
@@ -136,24 +156,16 @@ def _groups(rows: list[Spread]) -> Iterator[list[int]]:
                 yield group
 
 
-def _without_return(state: int, row: Spread, endless: Failure) -> Spread:
-    """A row given that the state is left."""
-    if state not in row.weights:
-        return row
-    weights = dict(row.weights)
-    total = row.total - weights.pop(state)
-    return Spread(weights, total, row.stops) if total else Spread({}, 1, {endless: 1})
-
-
-def _untangle(group: list[int], rows: list[Spread], budget: Budget, endless: Failure) -> list[int]:
+def _untangle(group: list[int], rows: list[Row], budget: Budget, endless: Failure) -> list[int]:
     """Rewrite the rows of a cycle so that each leads only to later ones, cheapest first; gives that order."""
+    spreads = {state: _as_spread(rows[state]) for state in group}
     sources: dict[int, set[int]] = {state: set() for state in group}
     for state in group:
-        for following in rows[state].weights.keys() & sources.keys():
-            sources[following].add(state)
+        for target in spreads[state].weights.keys() & sources.keys():
+            sources[target].add(state)
 
     def cost(state: int) -> int:
-        return len(sources[state]) * (len(rows[state].weights) + len(rows[state].stops))
+        return len(sources[state]) * (len(spreads[state].weights) + len(spreads[state].stops))
 
     queue = sorted((cost(state), -state) for state in group)
     order = []
@@ -164,15 +176,26 @@ def _untangle(group: list[int], rows: list[Spread], budget: Budget, endless: Fai
             heapq.heappush(queue, (cost(state), negated))
             continue
         order.append(state)
-        row = rows[state] = _without_return(state, rows[state], endless).reduced()
+        onward = _without_return(state, spreads.pop(state), endless).reduced()
+        rows[state] = Row(list(onward.weights), onward.weights.values(), onward.total, onward.stops)
         leading = sources.pop(state) - {state}
-        for following in row.weights:
-            if following in sources:
-                sources[following].discard(state)
-                sources[following] |= leading
+        for target in onward.weights:
+            if target in sources:
+                sources[target].discard(state)
+                sources[target] |= leading
         for source in leading:
-            rows[source] = _bypassing(rows[source], state, row, budget)
+            spreads[source] = _bypassing(spreads[source], state, onward, budget)
     return order
+
+
+def _as_spread(row: Row) -> Spread:
+    return Spread(dict(zip(row.targets, row.weights, strict=True)), row.total, row.stops)
+
+
+def _without_return(state: int, row: Spread, endless: Failure) -> Spread:
+    """A row given that the state is left."""
+    total = row.total - row.weights.pop(state, 0)
+    return Spread(row.weights, total, row.stops) if total else Spread({}, 1, {endless: 1})
 
 
 def _bypassing(row: Spread, state: int, onward: Spread, budget: Budget) -> Spread:
@@ -188,18 +211,20 @@ def _bypassing(row: Spread, state: int, onward: Spread, budget: Budget) -> Sprea
     return Spread(weights, row.total * scale, stops).reduced()
 
 
-def _flow(rows: list[Spread], order: list[int], budget: Budget, endless: Failure) -> Spread:
+def _flow(rows: list[Row], order: list[int], budget: Budget, endless: Failure) -> Spread:
     """Pour the start's weight through states that lead only onwards, scaling up whenever it does not divide."""
     waiting = [0] * len(rows)
     waiting[0] = total = 1
     stops: dict[Hashable, int] = {}
     for state in order:
-        if not waiting[state]:
-            continue
-        row = _without_return(state, rows[state], endless)
-        share, rest = divmod(waiting[state], row.total)
+        targets, weights, leaving, ends = rows[state]
+        if state in targets:  # What comes straight back is as if it had never been tried.
+            leaving -= list(weights)[targets.index(state)]
+            if not leaving:
+                targets, weights, leaving, ends = [], (), 1, {endless: 1}
+        share, rest = divmod(waiting[state], leaving)
         if rest:
-            scale = row.total // math.gcd(rest, row.total)
+            scale = leaving // math.gcd(rest, leaving)
             if scale.bit_length() < 64:  # Scaling further than is needed now saves doing it for every state.
                 scale **= 1 + total.bit_length() // (4 * scale.bit_length())
             budget.weigh(len(waiting) - waiting.count(0) + len(stops), total, scale)
@@ -207,12 +232,13 @@ def _flow(rows: list[Spread], order: list[int], budget: Budget, endless: Failure
             waiting = [weight and weight * scale for weight in waiting]
             stops = {stop: weight * scale for stop, weight in stops.items()}
             total *= scale
-            share = waiting[state] // row.total
+            share = waiting[state] // leaving
+        if share:
+            budget.weigh(2 + len(targets) // 2 + len(ends), total, leaving)
+            for target, weight in zip(targets, weights, strict=True):
+                waiting[target] += share * weight
+            if ends:
+                add_into(stops, ends, share)
+                budget.hold(len(stops), total.bit_length())
         waiting[state] = 0
-        budget.weigh(2 + len(row.weights) // 2 + len(row.stops), total, row.total)
-        for following, weight in row.weights.items():
-            waiting[following] += share * weight
-        if row.stops:
-            add_into(stops, row.stops, share)
-            budget.hold(len(stops), total.bit_length())
     return Spread({}, total, stops)

@@ -14,6 +14,7 @@ from rulec.odds.pruning import Pruner
 from rulec.odds.spread import Spread
 from rulec.odds.vague import vague_parts
 from rulec.runtime.combat import Combat
+from rulec.runtime.dice import Dice
 from rulec.runtime.values import Record
 
 Names: TypeAlias = dict[str, Any]
@@ -43,7 +44,7 @@ class Context:
         self.pruner = Pruner(host.lowered)
         self.traits = self.pruner.traits
         self.budget = Budget()
-        self.has_exploded = False  # Until a tail has been left vague, no value needs to be searched for one.
+        self.has_vague = False  # Until a tail has been left vague, no value needs to be searched for one.
         self.rules: dict[Hashable, Plan] = {}
         self._memories: dict[Depth, dict[Hashable, Spread]] = {}
         self._remembered = 0
@@ -59,7 +60,7 @@ class Context:
             self._remembered = 0
 
     def is_vague(self, value: object) -> bool:
-        return self.has_exploded and bool(vague_parts(value))
+        return self.has_vague and bool(vague_parts(value))
 
     def remembering(self, plan: Plan, names: Iterable[str]) -> Plan:
         """A plan that is worked out once for each set of values of the names that it reads."""
@@ -67,7 +68,7 @@ class Context:
 
         def remembered(scope: Names) -> Spread:
             values = values_of(scope)
-            key = (plan, values) if _SIMPLE.issuperset(map(type, values)) else (plan, values, _identities(values))
+            key = plan, values if _SIMPLE.issuperset(map(type, values)) else _keys(values)
             spread = self._memory.get(key)
             if spread is None:
                 spread = self._memory[key] = plan(scope)
@@ -80,9 +81,18 @@ class Context:
 _SIMPLE = {int, bool, str, type(None)}
 
 
-def _identities(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    """What tells equal values apart: a fighter in a fight equals the same fighter outside it."""
-    return tuple([v._identity if isinstance(v, Record) else _identities(v) if type(v) is tuple else 0 for v in values])
+def _keys(values: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Values as keys. A fighter in a fight equals the same fighter outside it, and dice are slow to compare."""
+    keys = []
+    for value in values:
+        if type(value) is Dice:
+            value = value.terms, value.adds
+        elif type(value) is tuple:
+            value = _keys(value)
+        elif isinstance(value, Record):
+            value = value, value._identity
+        keys.append(value)
+    return tuple(keys)
 
 
 def picker(names: Sequence[str]) -> Callable[[Names], tuple[Any, ...]]:

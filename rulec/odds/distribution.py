@@ -40,7 +40,9 @@ class Distribution:
 
     @cached_property
     def outcomes(self) -> list[tuple[Any, Fraction]]:
-        return [(value, Fraction(weight, self.total)) for value, weight in self.weights.items()]
+        total = self.total
+        chances = {weight: Fraction(weight, total) for weight in set(self.weights.values())}
+        return [(value, chances[weight]) for value, weight in self.weights.items()]
 
     @cached_property
     def errors(self) -> list[tuple[RuleError, Fraction]]:
@@ -109,7 +111,10 @@ def as_number(value: Any) -> Any:
 def in_order(values: Iterable[Any]) -> list[Any]:
     """Values of one type in the order in which they are listed."""
     values = list(values)
-    return sorted(values) if all(type(value) is int for value in values) else sorted(values, key=_place)
+    try:
+        return sorted(values)
+    except TypeError:
+        return sorted(values, key=_place)
 
 
 def _place(value: Any) -> tuple[Any, ...]:

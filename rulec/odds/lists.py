@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rulec import ir
@@ -50,12 +49,13 @@ def _reading_plan(planner: Planner, fold: Fold) -> Callable[[Names], Reading]:
     is_raw = condition is None and isinstance(fold.item, ir.Local) and fold.item.name == ITEM
 
     def reading(scope: Names) -> Reading:
-        inner = scope.copy()
+        inner, known = scope.copy(), {}
 
-        @cache
         def value(face: Any) -> Any:
-            inner[ITEM] = face
-            return item(inner) if condition is None or condition(inner) else SKIPPED
+            if face not in known:
+                inner[ITEM] = face
+                known[face] = item(inner) if condition is None or condition(inner) else SKIPPED
+            return known[face]
 
         count = size(scope) if size else 0
         if type(count) is not int:
@@ -72,11 +72,10 @@ def pool_plan(planner: Planner, node: ir.Roll, folds: Sequence[Fold] | None) -> 
         dice = scope["the dice"]
         if not isinstance(dice, Dice):
             return certain(())
-        context.has_exploded |= any(term.explode for term in dice.terms)
-        return reader.read(scope, lambda readings: faces_of(dice, readings, context.depth, context.budget))
+        return reader.read(scope, lambda readings: faces_of(dice, readings, context))
 
     remembered = context.remembering(thrown, ["the dice", *reader.names])
-    return lambda scope: planner.then(operand(scope), lambda dice: remembered(scope | {"the dice": dice}))
+    return planner.given(operand, lambda scope, dice: remembered(scope | {"the dice": dice}))
 
 
 def list_plan(planner: Planner, node: ir.Expr, folds: Sequence[Fold] | None) -> Plan:
@@ -119,7 +118,7 @@ def _turn(planner: Planner, node: ir.Comprehension | ir.Best, taken: Plan) -> Pl
     if node.condition is None:
         return taken
     test = planner.plan(node.condition, node)
-    return lambda scope: planner.then(test(scope), lambda holds: taken(scope) if holds else certain(()))
+    return planner.given(test, lambda scope, holds: taken(scope) if holds else certain(()))
 
 
 def _looped(

@@ -72,7 +72,7 @@ class _Loop:
         chain = Chain(self._zeroed(start), uncounted, self._budget)
         chain.explore(may_grow=False)
         gains = self._gains_on_cycles(chain, steps)
-        if not any(gains) or chain.frontier or min(map(lowest_of, gains)) < 0:
+        if not any(gains) or not chain.is_whole or min(map(lowest_of, gains)) < 0:
             return solve(start, self._step, self._budget, self._endless, may_grow=any(gains))
         spread = self._capped(start)
         return self._with_mean(spread, start, chain, steps) if gives_count and not spread.stops else spread
@@ -93,7 +93,7 @@ class _Loop:
     def _capped(self, start: State) -> Spread:
         """The loop with each counter vague from some bound up, which leaves it finitely many states."""
         depth, room = self._context.depth, self._context.depth.reach
-        self._context.has_exploded = True
+        self._context.has_vague = True
         while depth.fine and not depth.leaves_little(*self._capped_share(start, room)):
             room *= 2
         return solve(start, self._capped_step(start, room), self._budget, self._endless)
@@ -128,7 +128,7 @@ class _Loop:
             gains += [(stop.value, weight) for stop, weight in step.stops.items() if isinstance(stop, Ended)]
             if any(type(gain) is not int for gain, _ in gains):
                 return spread
-            chain.rows[number] = Spread(row.weights, row.total, {_GAIN: sum(gain * weight for gain, weight in gains)})
+            chain.rows[number] = row._replace(stops={_GAIN: sum(gain * weight for gain, weight in gains)})
         gained = chain.absorbed(self._endless)
         mean = start[place] + Fraction(gained.stops[_GAIN], gained.total)
         known = {value: weight for value, weight in spread.weights.items() if type(value) is not Vague}

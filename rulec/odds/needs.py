@@ -85,6 +85,18 @@ def _with_values(fold: Fold, values: Mapping[str, ir.Expr], traits: Finder) -> F
     return changed if all(count < _MOST_NODES for count, _ in enumerate(ir.walk(changed))) else None
 
 
+def up_to(need: Need, counter: str, last: ir.Expr) -> Need:
+    """A need as seen from outside a loop that counts up to `last`: reading the item at the counter reads no further."""
+    if not isinstance(need, Folds):
+        return need
+
+    def widened(fold: Fold) -> Fold:
+        is_at_counter = fold.window == "first" and isinstance(fold.size, ir.Local) and fold.size.name == counter
+        return replace(fold, reducer="list", size=last) if is_at_counter else fold
+
+    return Folds(tuple(map(widened, need.folds)))
+
+
 def each_item(source: ir.Expr) -> ir.Local:
     """The name by which a fold knows the items of a list."""
     type = ir.without_none(source.type)

@@ -10,6 +10,7 @@ from rulec import ir
 from rulec.ir.traits import TraitFinder, Traits
 
 ITEM = "the item"  # In a Fold, each item of the list in turn.
+_CONSTANT = Traits(frozenset(), False)
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,6 +66,11 @@ class Finder(TraitFinder):
     """Finds the traits of the added nodes as well."""
 
     def _find(self, node: ir.Node) -> Traits:
+        kind = type(node)
+        if kind is ir.Literal:
+            return _CONSTANT
+        if isinstance(node, ir.Step | ir.Argument):
+            return self(node.value)
         traits = super()._find(node)
         if isinstance(node, Block):
             return Traits(self.live(node.body, self(node.result).names)[0], traits.rolls)
@@ -72,7 +78,7 @@ class Finder(TraitFinder):
             inner = self.live(node.body, frozenset())[0] - {loop.name for loop in node.loops}
             head = super()._find(ir.Repeat(node.span, node.loops, node.condition, ()))
             return Traits(inner | head.names, traits.rolls)
-        return Traits(traits.names - {ITEM}, False) if isinstance(node, Fold) else traits
+        return Traits(traits.names - {ITEM}, False) if kind is Fold else traits
 
     def live(self, lines: Iterable[ir.Statement], at_end: frozenset[str]) -> list[frozenset[str]]:
         """The names that are still to be read before each line, and after the last."""

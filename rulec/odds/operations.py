@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 from rulec import ir
@@ -17,19 +19,24 @@ class Operation:
     """A node with its parts taken out as `operands`."""
 
     def __init__(self, node: ir.Expr, host: Host) -> None:
-        self.operands: list[ir.Expr] = []
-        self.node = node
-        self._host = host
-        self._template = ir.map_children(node, self._taken_out)
-        if ir.SCENE in host.lowered.traits(self._template).names:
+        self.node, self._host = node, host
+        self.operands = list(_operands(node))
+        self._function = self._direct()
+        self.is_direct = self._function is not None
+        if not self.is_direct and ir.SCENE in host.lowered.traits(self._template).names:
             self.operands.append(ir.Local(node.span, ir.NOTHING, ir.SCENE))
-        self._function: Callable[..., Any] | None = None
 
-    def _taken_out(self, part: ir.Expr) -> ir.Expr:
-        if isinstance(part, ir.Range) and _is_range_test(self.node):
-            return ir.map_children(part, self._taken_out)
-        self.operands.append(part)
-        return part if isinstance(part, ir.Literal) else ir.Local(part.span, part.type, f"part {len(self.operands)}")
+    @cached_property
+    def _template(self) -> ir.Expr:
+        places = count(1)
+
+        def taken_out(part: ir.Expr) -> ir.Expr:
+            if isinstance(part, ir.Range) and _is_range_test(self.node):
+                return ir.map_children(part, taken_out)
+            name = f"part {next(places)}"
+            return part if isinstance(part, ir.Literal) else ir.Local(part.span, part.type, name)
+
+        return ir.map_children(self.node, taken_out)
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -39,7 +46,7 @@ class Operation:
                 ir.SCENE if isinstance(part, ir.Local) and part.name == ir.SCENE else f"part {place}"
                 for place, part in enumerate(self.operands, 1)
             ]
-            self._function = self._direct() or self._host.compile(self._template, names)
+            self._function = self._host.compile(self._template, names)
         return self._function
 
     def _direct(self) -> Callable[..., Any] | None:
@@ -96,7 +103,16 @@ class Operation:
         return result
 
 
-def _is_range_test(node: ir.Expr) -> bool:
+def _operands(node: ir.Node) -> Iterator[ir.Expr]:
+    """The nearest expressions inside a node; a range that is only tested gives its ends, so that it is never built."""
+    for part in ir.children(node):
+        if isinstance(part, ir.Expr) and not (isinstance(part, ir.Range) and _is_range_test(node)):
+            yield part
+        else:
+            yield from _operands(part)
+
+
+def _is_range_test(node: ir.Node) -> bool:
     return isinstance(node, ir.Compare) and node.operator.endswith("in") and isinstance(node.right, ir.Range)
 
 

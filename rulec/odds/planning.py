@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import operator
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
@@ -11,10 +10,11 @@ from typing import Any
 
 from rulec import ir
 from rulec.odds import blocks, lists, loops
-from rulec.odds.context import Context, Names, Plan, picker
+from rulec.odds.context import Context, Names, Plan
 from rulec.odds.needs import WHOLE, Need
-from rulec.odds.nodes import Ask, AskFight, Block, Folded
+from rulec.odds.nodes import Ask, AskFight, Block, Folded, packed
 from rulec.odds.operations import Operation
+from rulec.odds.plain import Certain, Value, only, plain_value
 from rulec.odds.spread import NESTED, Cut, Failure, Spread, add_into, certain, in_turn, mix, stopped
 from rulec.odds.sums import added, compared, is_whole
 from rulec.odds.totals import total_of
@@ -58,52 +58,25 @@ class Planner:
         words = self.rule.split(" ")  # The halves of an action are named "start NAME" and "land NAME".
         return Failure(kind, reason, rule or words[len(words) == 2], place or here)
 
-    def plain(self, node: ir.Expr) -> Callable[[Names], Any]:
-        """A function for a node that throws no dice. It may raise RuleError or Unsettled."""
-        if isinstance(node, ir.Local):
-            return operator.itemgetter(node.name)
-        if isinstance(node, ir.Literal):
-            return lambda scope: node.value
-        context, names = self.context, sorted(self.traits(node).names)
-        values_of = picker(names)
-        compiled: Callable[..., Any] | None = None
-        interpreted: Plan | None = None
+    def plain(self, node: ir.Expr) -> Value:
+        return plain_value(self, node)
 
-        def value(scope: Names) -> Any:
-            nonlocal compiled, interpreted
-            values = values_of(scope)
-            if context.has_exploded and context.is_vague(values):
-                interpreted = interpreted or self._interpreted(node)
-                self.budget.spend(30)
-                return _only(interpreted(scope))
-            compiled = compiled or context.host.compile(node, names)
-            return compiled(*values)
-
-        return value
+    def operation(self, node: ir.Expr) -> Operation:
+        return Operation(node, self.context.host)
 
     def plan(self, node: ir.Expr, within: ir.Node | None = None) -> Plan:
         """The plan of any node. If it reads fewer names than the node that it is `within`, it is remembered."""
         traits = self.traits(node)
         if not (traits.rolls or isinstance(node, Block)):
-            return self._certain(node)
-        plan = self._interpreted(node)
+            return Certain(self, node)
+        plan = self.interpreted(node)
         is_remembered = isinstance(node, ir.Call | ir.Roll)
         if within is None or is_remembered or traits.names >= self.traits(within).names:
             return plan
         return self.context.remembering(plan, sorted(traits.names))
 
-    def _certain(self, node: ir.Expr) -> Plan:
-        value = self.plain(node)
-
-        def plan(scope: Names) -> Spread:
-            try:
-                return Spread({value(scope): 1}, 1)
-            except (RuleError, Unsettled) as error:
-                return stopped(self.stop_for(error, node))
-
-        return plan
-
-    def _interpreted(self, node: ir.Expr) -> Plan:
+    def interpreted(self, node: ir.Expr) -> Plan:
+        """The plan of a node from those of its parts: for one that is random, or is given something vague."""
         match node:
             case Block():
                 return blocks.block_plan(self, node)
@@ -115,7 +88,7 @@ class Planner:
                 return self._first_of(tests, self.plan(node.operands[-1], node), bool(settles.value))
             case ir.Otherwise():
                 value, fallback = self.plan(node.value, node), self.plan(node.fallback, node)
-                return lambda scope: value(scope).then(lambda v: fallback(scope) if v is None else certain(v))
+                return self.given(value, lambda scope, found: fallback(scope) if found is None else certain(found))
             case Folded(operand=ir.Roll() as throw):
                 return lists.pool_plan(self, throw, node.folds)
             case Folded():
@@ -183,18 +156,24 @@ class Planner:
         parts = [(weight, follow(value)) for value, weight in spread.weights.items()]
         return parts[0][1] if len(parts) == 1 and not spread.stops else self.mixed(parts, spread)
 
+    def given(self, first: Plan, follow: Callable[[Names, Any], Spread]) -> Plan:
+        """The plan of something random that depends on the value of another plan."""
+        if not isinstance(first, Certain):
+            return lambda scope: self.then(first(scope), lambda value: follow(scope, value))
+
+        def plan(scope: Names) -> Spread:
+            try:
+                value = first.value(scope)
+            except (RuleError, Unsettled) as error:
+                return first.stopped_by(error)
+            return follow(scope, value)
+
+        return plan
+
     def together(self, nodes: Sequence[ir.Expr], within: ir.Node) -> Plan:
         """The values of several nodes, as tuples."""
         if not any(self.traits(node).rolls for node in nodes):
-            values = [self.plain(node) for node in nodes]
-
-            def all_plain(scope: Names) -> Spread:
-                try:
-                    return Spread({tuple([value(scope) for value in values]): 1}, 1)
-                except (RuleError, Unsettled) as error:
-                    return stopped(self.stop_for(error, within))
-
-            return all_plain
+            return Certain(self, packed(within, nodes))
         plans = [self.plan(node, within) for node in nodes]
 
         def plan(scope: Names) -> Spread:
@@ -222,14 +201,14 @@ class Planner:
                 return Spread({held: w for held, w in ((False, 100 - points), (True, points)) if w}, 100).reduced()
             if not isinstance(dice, Dice):
                 return certain(dice)
-            context.has_exploded |= any(term.explode for term in dice.terms)
+            context.has_vague |= any(term.explode for term in dice.terms)
             return total_of(dice, context.depth, self.budget)
 
         remembered = context.remembering(thrown, ["dice"])
         if isinstance(node.operand, ir.Literal):
             fixed = {"dice": node.operand.value}
             return context.remembering(lambda scope: thrown(fixed), ())
-        return lambda scope: self.then(operand(scope), lambda dice: remembered({"dice": dice}))
+        return self.given(operand, lambda _, dice: remembered({"dice": dice}))
 
     def _call(self, node: ir.Call) -> Plan:
         context, need = self.context, node.need if isinstance(node, Ask) else WHOLE
@@ -253,7 +232,7 @@ class Planner:
             finally:
                 context.go_to(depth)
 
-        return lambda scope: self.then(arguments(scope), lambda values: called(scope, values))
+        return self.given(arguments, called)
 
     def _fight(self, node: ir.Fight) -> Plan:
         context, fields = self.context, node.fields if isinstance(node, AskFight) else None
@@ -268,7 +247,7 @@ class Planner:
                 return stopped(self.stop_for(error, node))
 
         remembered = context.remembering(fought, ["sides"])
-        return lambda scope: self.then(sides(scope), lambda fighters: remembered({"sides": fighters}))
+        return self.given(sides, lambda _, fighters: remembered({"sides": fighters}))
 
     def _sum(self, node: ir.Arithmetic) -> Plan:
         first = self.plan(node.first, node)
@@ -283,7 +262,7 @@ class Planner:
         return plan
 
     def _operation(self, node: ir.Expr) -> Plan:
-        context, operation = self.context, Operation(node, self.context.host)
+        context, operation = self.context, self.operation(node)
         plans = [self.plan(operand, node) for operand in operation.operands]
         sign = node.operator if isinstance(node, ir.Compare) and not node.operator.endswith("in") else ""
 
@@ -294,7 +273,7 @@ class Planner:
             if isinstance(context.host.lowered.functions[node.name], ir.Schedule):
                 raise unsettled(*values)
             inner = {argument.name: value for argument, value in zip(node.arguments, values, strict=False)}
-            return _only(rule_plan(context, node.name)(inner | {ir.SCENE: scope.get(ir.SCENE)}))
+            return only(rule_plan(context, node.name)(inner | {ir.SCENE: scope.get(ir.SCENE)}))
 
         def plan(scope: Names) -> Spread:
             spreads = [part(scope) for part in plans]
@@ -330,11 +309,3 @@ _NEVER = Spread({}, 1)
 
 def _is_number(node: ir.Expr) -> bool:
     return isinstance(node.type, ir.Int) or node.type is ir.NUMBER
-
-
-def _only(spread: Spread) -> Any:
-    """The value of something that is not random, or the error that stopped it."""
-    for stop in spread.stops:
-        assert isinstance(stop, Cut | Failure)
-        raise Unsettled(stop) if isinstance(stop, Cut) else stop.error()
-    return next(iter(spread.weights))

@@ -10,8 +10,8 @@ from math import comb
 from typing import Any, NamedTuple
 
 from rulec.odds.budget import Budget
-from rulec.odds.depth import Depth
-from rulec.odds.readings import REDUCERS, SKIPPED, Reading, itself, joined
+from rulec.odds.context import Context
+from rulec.odds.readings import REDUCERS, SKIPPED, Reading, Reducer, itself, joined
 from rulec.odds.spread import UNSETTLED, Spread, mix, stopped
 from rulec.odds.totals import Exploding, one_die
 from rulec.odds.vague import INFINITY, OpenList, Unsettled, Vague, lowest_of, vague_parts
@@ -29,11 +29,11 @@ class _Class(NamedTuple):
     values: tuple[Any, ...]
 
 
-def faces_of(dice: Dice, readings: Sequence[Reading], depth: Depth, budget: Budget) -> Spread:
+def faces_of(dice: Dice, readings: Sequence[Reading], context: Context) -> Spread:
     """The faces, highest first: one list for each way that the readings can come out."""
     terms = [term for term in dice.terms if term.number]
     readings = [reading._replace(window="highest") if reading.window == "first" else reading for reading in readings]
-    pool = _Pool(terms, readings, depth, budget)
+    pool = _Pool(terms, readings, context)
     if len(terms) == 1 and terms[0].explode != "!":
         return pool.term(terms[0], readings)
     if any(reading.reducer == "list" and not reading.window for reading in readings):
@@ -42,7 +42,7 @@ def faces_of(dice: Dice, readings: Sequence[Reading], depth: Depth, budget: Budg
     if len(terms) == 1:
         return pool.adding(terms[0], parts, may_stay_open=True)
     spreads = [pool.adding(term, parts) if term.explode == "!" else pool.term(term, parts) for term in terms]
-    return joined(spreads, parts, budget).map(_descending)
+    return joined(spreads, parts, context.budget).map(_descending)
 
 
 def _descending(faces: Sequence[Any]) -> tuple[Any, ...]:
@@ -52,20 +52,22 @@ def _descending(faces: Sequence[Any]) -> tuple[Any, ...]:
 class _Pool:
     """One throw. Its compounding dice share a bound, and `tail` stands for any face from there up."""
 
-    def __init__(self, terms: list[Term], readings: Sequence[Reading], depth: Depth, budget: Budget) -> None:
-        self.depth, self.budget = depth, budget
+    def __init__(self, terms: list[Term], readings: Sequence[Reading], context: Context) -> None:
+        self.context, self.depth, self.budget = context, context.depth, context.budget
         self.bound = 0
         self.tail: Any = None  # None if the tail has to be cut.
         self.cut = UNSETTLED
-        dice = [Exploding(term, budget) for term in terms if term.explode == "!!"]
-        if dice:
+        compounding = [term for term in terms if term.explode == "!!"]
+        if compounding:
             self.bound = max(term.all_faces[-1] for term in terms) + 1
             if not self._settle(readings):
+                dice = [Exploding(term, self.budget) for term in compounding]
                 self._leave_vague(readings, dice, sum(term.number for term in terms))
 
     def _settle(self, readings: Sequence[Reading]) -> bool:
         """Look for a bound from which all faces read alike."""
-        bound = self.bound
+        bound, had_vague = self.bound, self.context.has_vague
+        self.context.has_vague = True
         for _ in range(12):
             try:
                 if vague_parts(tuple(reading.value(Vague(bound, INFINITY, bound, INFINITY)) for reading in readings)):
@@ -76,6 +78,7 @@ class _Pool:
                 bound += max(error.cut.short - 1, bound // 4)
             else:
                 self.tail = self.bound = bound
+                self.context.has_vague = had_vague
                 return True
         return False
 
@@ -126,6 +129,7 @@ class _Pool:
                 return faces
             if not may_stay_open:
                 return stopped(UNSETTLED)
+            self.context.has_vague = True
             return faces.map(partial(OpenList, repeated=die.top, more=die.further(term.number, counts)))
 
         spread = mix([(weight, given(count)) for count, weight in counts.weights.items()], counts.total)
@@ -146,6 +150,8 @@ class _Pool:
         elif not is_ordered and len(classes) > 3:
             single = Spread({(kind.face,): kind.weight for kind in classes}, die.total)
             return joined([single] * term.number, readings, self.budget).map(_descending)
+        elif not is_ordered and len(classes) == 2:
+            return Spread(_multisets(classes, term.number, self.budget), total)
         lists = _face_by_face(classes, term.number, counted, readings, self.budget)
         return Spread(lists, total) if is_ordered else Spread(lists, total).map(_descending)
 
@@ -189,6 +195,7 @@ def _face_by_face(
     reducers = [REDUCERS["list" if reading.reducer == "bag" else reading.reducer] for reading in readings]
     joins = [reducer.join for reducer in reducers]
     last_read = max((window.stop for window in windows if window), default=0)
+    is_ordered = any(len(window) < number for window in windows)
     lower = sum(kind.weight for kind in classes)
     total = lower**number
     # For each number of dice placed: the weight and one list for each summary. Past `last_read` they are all done.
@@ -197,33 +204,43 @@ def _face_by_face(
     for kind in classes:
         lower -= kind.weight
         following: dict[int, dict[Any, list[Any]]] = {}
+        shown = _Shown(kind, reducers, windows)
         for placed, summaries in states.items():
-            left = number - placed
-            needed = max(0, last_read - placed)
-            rest = (kind.weight + lower) ** left
-            budget.weigh((len(summaries) + 3) * (needed + 1 if lower else 1) * (2 + len(readings)), total, rest)
+            left, needed = number - placed, max(0, last_read - placed)
+            rest, ways = (kind.weight + lower) ** left, 1
+            budget.weigh((len(summaries) + 1) * (needed + 1 if lower else 1) * (2 + len(readings)), total, rest)
             for count in range(0 if lower else needed, needed + 1):
                 if count < needed:
-                    ways = comb(left, count) * kind.weight**count
+                    share, target = ways, following.setdefault(placed + count, {})
                     rest -= ways * lower ** (left - count)
-                    target, more = following.setdefault(placed + count, {}), (kind.face,) * count
+                    ways = ways * (left - count) * kind.weight // (count + 1)
                 else:
-                    ways, target, more = rest, done, (kind.face,) * left
-                extra = []
-                for reducer, window, value in zip(reducers, windows, kind.values, strict=True):
-                    copies = min(placed + count, window.stop) - max(placed, window.start)
-                    extra.append(
-                        reducer.copies(value, copies) if copies > 0 and value is not SKIPPED else reducer.empty
-                    )
+                    share, target = rest, done
+                extra = shown[placed if is_ordered else 0, count]
                 for summary, (weight, faces) in summaries.items():
                     key = tuple(map(operator.call, joins, summary, extra))
                     if key in target:
-                        target[key][0] += weight * ways
+                        target[key][0] += weight * share
                     else:
-                        target[key] = [weight * ways, faces + more]
-                budget.hold(len(target))
+                        target[key] = [weight * share, faces + (kind.face,) * (count if count < needed else left)]
+            budget.hold(len(done) + sum(map(len, following.values())))
         states = following
     return {faces[counted.start : counted.stop]: weight for weight, faces in done.values()}
+
+
+class _Shown(dict[tuple[int, int], list[Any]]):
+    """What each reading makes of so many dice of one class, after so many others."""
+
+    def __init__(self, kind: _Class, reducers: list[Reducer], windows: list[range]) -> None:
+        self._readings = list(zip(reducers, windows, kind.values, strict=True))
+
+    def __missing__(self, key: tuple[int, int]) -> list[Any]:
+        placed, count = key
+        summaries = self[key] = []
+        for reducer, window, value in self._readings:
+            copies = min(placed + count, window.stop) - max(placed, window.start)
+            summaries.append(reducer.copies(value, copies) if copies > 0 and value is not SKIPPED else reducer.empty)
+        return summaries
 
 
 def _places(reading: Reading, counted: range) -> range:

@@ -210,6 +210,10 @@ class _Pass:
         inner: Reads = {}
         bound = {loop.name for loop in node.loops}
         rest = ir.map_children(replace(node, loops=node.loops[1:]), lambda part: work.expr(part, WHOLE, inner))
+        if isinstance(first.source, ir.Range) and bound.isdisjoint(self.traits(first.source).names):
+            last = first.source.high
+            if len(node.loops) == 1 and not self.traits(last).rolls:
+                inner = {name: needs.up_to(read, first.name, last) for name, read in inner.items()}
         self._note_outside(inner, bound, reads)
         reads.update(dict.fromkeys(bound & self.traits(node).names, WHOLE))
         source = work.expr(first.source, source_need, reads)

@@ -107,11 +107,12 @@ def mix(parts: Iterable[tuple[int, Spread]], total: int, stops: Stops = NO_STOPS
     parts = list(parts)
     if len(parts) == 1 and not stops:
         return parts[0][1]
-    common = math.lcm(*{part.total for _, part in parts})
+    shared = [math.gcd(weight, part.total) for weight, part in parts]  # What the weight already covers.
+    common = math.lcm(*{part.total // covered for (_, part), covered in zip(parts, shared, strict=True)})
     weights: dict[Any, int] = {}
     all_stops = {stop: weight * common for stop, weight in stops.items()}
     for weight, part in parts:
-        scale = weight * (common // part.total)
+        scale = weight * common // part.total
         add_into(weights, part.weights, scale)
         if part.stops:
             add_into(all_stops, part.stops, scale)

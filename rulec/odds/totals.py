@@ -44,9 +44,13 @@ class Exploding:
         self.top = max(self.last)
         self.tops = self.last.pop(self.top)
         self.sides = term.sides
-        self.explosions = Fraction(self.tops, self.sides - self.tops)  # How many there are, on average.
-        self.mean = Fraction(sum(term.all_faces), self.sides - self.tops)
         self._budget = budget
+
+    @property
+    def mean(self) -> Fraction:
+        return Fraction(
+            self.top * self.tops + sum(map(operator.mul, self.last, self.last.values())), self.sides - self.tops
+        )
 
     def capped(self, bound: int) -> Spread:
         """The die's total, with `bound` standing for itself and all above it."""
@@ -78,7 +82,7 @@ class Exploding:
 
     def further(self, dice: int, counts: Spread) -> Vague:
         """How many more explosions there are than the bound of their counts, when it is reached."""
-        tail: Vague = list(with_tail(counts, dice * self.explosions).weights)[-1]
+        tail: Vague = list(with_tail(counts, Fraction(dice * self.tops, self.sides - self.tops)).weights)[-1]
         return tail + int(-tail.low)
 
     def negligible_from(self, dice: int, depth: Depth) -> int:

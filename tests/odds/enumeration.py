@@ -74,7 +74,7 @@ def enumerate_odds(session, expr, most_paths=200_000, rarest=10**30):
 
 
 def kind_of(error):
-    """A requirement's message, or "" for any other error: a range is checked by the caller here, and the callee there."""
+    """A requirement's message, or "" for any other error, whose wording depends on who checks a range."""
     return error.reason if isinstance(error, RequirementError) else ""
 
 

@@ -71,7 +71,7 @@ def rules():
         "roll d4 / roll d3",
         "step(left, roll d2 - 1)",
         "Unit(hp = roll d3) with (kit = roll each 2d2)",
-        "[a + roll d2 for a in 1..roll d2, b in Side if roll 50%]",
+        "[a + roll d2 for a in 1..roll d2, b in Side if roll d2 == 1]",
         "best(side for side in Side by roll d3)",
         "sum(6 / (face - 1) for face in roll each 2d3)",
         "roll each 3d3!kh2",

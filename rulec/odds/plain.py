@@ -1,0 +1,110 @@
+"""Functions for the nodes that throw no dice: generated code, compiled when it is first needed."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from rulec import ir
+from rulec.odds import vague
+from rulec.odds.context import Names, Plan, picker
+from rulec.odds.spread import Cut, Failure, Spread, stopped
+from rulec.odds.vague import Unsettled, Vague
+from rulec.runtime.errors import RuleError
+
+if TYPE_CHECKING:
+    from rulec.odds.planning import Planner
+
+Value: TypeAlias = Callable[[Names], Any]
+"""Gives a node's value, or raises RuleError or Unsettled."""
+
+_TESTS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Certain:
+    """The plan of a node that throws no dice. Where many values are wanted, `value` gives them faster."""
+
+    __slots__ = ("_node", "_planner", "value")
+
+    def __init__(self, planner: Planner, node: ir.Expr) -> None:
+        self._planner, self._node = planner, node
+        self.value = plain_value(planner, node)
+
+    def __call__(self, scope: Names) -> Spread:
+        try:
+            return Spread({self.value(scope): 1}, 1)
+        except (RuleError, Unsettled) as error:
+            return self.stopped_by(error)
+
+    def stopped_by(self, error: RuleError | Unsettled) -> Spread:
+        return stopped(self._planner.stop_for(error, self._node))
+
+
+def plain_value(planner: Planner, node: ir.Expr) -> Value:
+    match node:
+        case ir.Local():
+            return operator.itemgetter(node.name)
+        case ir.Literal():
+            return lambda scope: node.value
+        case ir.Compare(left=ir.Local(type=ir.Int()), right=ir.Local(type=ir.Int()) | ir.Literal(type=ir.Int())):
+            return _threshold(node.operator, plain_value(planner, node.left), plain_value(planner, node.right))
+        case ir.MakeList(items=items) | ir.Builtin(name="a tuple", arguments=items) if all(map(_is_atom, items)):
+            values = [plain_value(planner, item) for item in items]
+            return lambda scope: tuple([value(scope) for value in values])
+        case ir.MakeRecord() if all(_is_atom(argument.value) for argument in node.arguments):
+            operation = planner.operation(node)
+            if operation.is_direct:
+                fields = [plain_value(planner, field) for field in operation.operands]
+                return lambda scope: operation.function(*[field(scope) for field in fields])
+    return _generated(planner, node)
+
+
+def _is_atom(node: ir.Expr) -> bool:
+    return isinstance(node, ir.Local | ir.Literal)
+
+
+def _threshold(sign: str, left: Value, right: Value) -> Value:
+    """The test that most pools put to each face."""
+    test = _TESTS[sign]
+
+    def value(scope: Names) -> Any:
+        one, other = left(scope), right(scope)
+        return vague.compare(sign, one, other) if type(one) is Vague or type(other) is Vague else test(one, other)
+
+    return value
+
+
+def _generated(planner: Planner, node: ir.Expr) -> Value:
+    context, names = planner.context, sorted(planner.traits(node).names)
+    values_of = picker(names)
+    compiled: Callable[..., Any] | None = None
+    interpreted: Plan | None = None
+
+    def value(scope: Names) -> Any:
+        nonlocal compiled, interpreted
+        values = values_of(scope)
+        if context.has_vague and context.is_vague(values):
+            interpreted = interpreted or planner.interpreted(node)
+            context.budget.spend(30)
+            return only(interpreted(scope))
+        if compiled is None:
+            compiled = context.host.compile(node, names)
+        return compiled(*values)
+
+    return value
+
+
+def only(spread: Spread) -> Any:
+    """The value of something that is not random, or the error that stopped it."""
+    for stop in spread.stops:
+        assert isinstance(stop, Cut | Failure)
+        raise Unsettled(stop) if isinstance(stop, Cut) else stop.error()
+    return next(iter(spread.weights))

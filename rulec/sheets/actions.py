@@ -55,7 +55,9 @@ def without_cost(book: ir.Rulebook) -> set[str]:
     actions = [function for function in book.functions.values() if isinstance(function, ir.Action)]
     done = {part.call.name for part in ir.walk(*actions) if isinstance(part, ir.Do)} if lines else set()
     timed = {action.name for action in actions if any(isinstance(line, ir.Time) for line in action.body)}
-    return (done | {action for _, action in plans}) - timed - {action for line, action in plans if line == "tactic"}
+    chosen = {action for line, action in plans if line == "tactic"}
+    originals = {action.name for action in actions if action.original_of}
+    return (done | {action for _, action in plans}) - timed - chosen | originals
 
 
 def cost_panel(context: Context, actions: Sequence[ir.Action]) -> Panel:

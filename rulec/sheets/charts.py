@@ -101,6 +101,8 @@ def _cells(context: Context, type: ir.Type, values: list[object]) -> list[Cell]:
             if is_chance:
                 return Cell(chance(value), shade=round(value * 100))
             return Cell(decimal(value, places))
+        if isinstance(value, tuple) and type != ir.ListType(ir.CHANCE) and any(isinstance(v, Fraction) for v in value):
+            return Cell(", ".join(decimal(item, 2).rstrip("0").rstrip(".") for item in value))
         return Cell(value if isinstance(value, str) else capital(context.text(value, type)))
 
     return list(map(cell, values))

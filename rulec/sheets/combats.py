@@ -6,7 +6,7 @@ from rulec import ir
 from rulec.sheets.context import Context
 from rulec.sheets.model import Cell, Column, Grid, Item, Listing, Panel, headed
 from rulec.sheets.notation import fields_of, stopped
-from rulec.sheets.plumbing import bare
+from rulec.sheets.plumbing import bare, used
 from rulec.sheets.procedures import in_one_line
 
 _ORDERS = {
@@ -84,21 +84,26 @@ def _has_times(book: ir.Rulebook) -> bool:
     return any(isinstance(line, ir.Time) for action in actions for line in action.body)
 
 
+def _field(target: ir.Expr) -> ir.Expr:
+    target = bare(target)
+    return _field(target.owner) if isinstance(target, ir.ItemOf) else target
+
+
 def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
-    """A blank grid, with a column for each number that can put a fighter out or that actions change."""
+    """A blank grid, with a column for each thing that actions use up, or change until a fighter is out."""
     book = context.book
     out: list[ir.Node] = [line for line in combat.lines if line.name == "out"]
-    out += [book.functions[part.name] for part in ir.walk(*out) if isinstance(part, ir.Call)]
-    changed = [
-        line.target
-        for action in book.functions.values()
-        if isinstance(action, ir.Action)
-        for line in ir.walk(*action.body)
-        if isinstance(line, ir.Change | ir.Spend)
-    ]
-    labels = {field.name: field.label for field in fields_of(book, combat.fighter) if isinstance(field.type, ir.Int)}
-    names = [part.name for part in [*ir.walk(*out), *changed] if isinstance(part, ir.FieldOf) and part.name in labels]
-    tracked = [labels[name] for name in dict.fromkeys(names)][:3]
+    for node in out:  # It grows as it goes.
+        out += [other for other in used(book, node) if not any(other is known for known in out)]
+    deciding = {part.name for part in ir.walk(*out) if isinstance(part, ir.FieldOf)}
+    ranks: dict[str, int] = {}
+    for line in ir.walk(*(function for function in book.functions.values() if isinstance(function, ir.Action))):
+        if isinstance(line, ir.Change | ir.Spend) and isinstance(target := _field(line.target), ir.FieldOf):
+            is_used_up = isinstance(line, ir.Spend) or line.operator == "-="
+            if target.name in deciding or is_used_up:
+                ranks[target.name] = 0 if target.name in deciding else 1
+    fields = [field for field in fields_of(book, combat.fighter) if field.name in ranks]
+    tracked = [field.label for field in sorted(fields, key=lambda field: ranks[field.name])][:4] or ["Notes"]
     headings = [book.records[combat.fighter.name].label, "Initiative" if combat.has_rounds else "Next time", *tracked]
     columns = tuple(Column(heading, "center" if index else "left") for index, heading in enumerate(headings))
     rows = ((Cell(""),) * len(columns),) * _TRACKER_ROWS

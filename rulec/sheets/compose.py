@@ -11,6 +11,7 @@ from rulec.sheets import actions, charts, combats, examples, procedures, profile
 from rulec.sheets.context import Context, Values
 from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Layout, Panel, Paragraph, Run, Section, Sheet, strings
 from rulec.sheets.notation import series, stopped
+from rulec.sheets.plumbing import is_hidden
 from rulec.sheets.prose import printable, prose_blocks
 
 _LONG = 9_000  # Characters: about three pages of the reference, which then gets a contents list.
@@ -72,10 +73,10 @@ def _picked(book: ir.Rulebook, only: Sequence[str], start: Span) -> list[ir.Sect
 
 
 def _is_printed(context: Context, item: ir.Item) -> bool:
-    if isinstance(item, ir.Declaration) and item.is_plumbing or context.only_changes and not context.change(item):
+    if isinstance(item, ir.Declaration) and is_hidden(item) or context.only_changes and not context.change(item):
         return False
     if context.layout == "cards":
-        return isinstance(item, ir.Action)
+        return isinstance(item, ir.Action) and not item.original_of
     if isinstance(item, ir.Example):
         return not (context.brief or context.only_changes) and examples.is_worked_example(context.book, item)
     if isinstance(item, ir.Record) and item.result_of:

@@ -9,7 +9,7 @@ from rulec import ir
 from rulec.runtime.dice import Term
 from rulec.sheets.model import CHANGED, Block, Layout, Panel, Paragraph, Run
 from rulec.sheets.notation import value_text
-from rulec.sheets.plumbing import used
+from rulec.sheets.plumbing import is_hidden, used
 from rulec.sheets.prose import prose_blocks
 from rulec.sheets.wording import Wording
 
@@ -48,7 +48,7 @@ class Context:
         self._names = {values.constant(constant.name): constant.label for constant in reversed(records)}
         self._changed_plumbing: set[int] = set()
         for declaration in book.order:  # Each comes after those that it uses.
-            if declaration.is_plumbing and self.change(declaration):
+            if is_hidden(declaration) and self.change(declaration):
                 self._changed_plumbing.add(id(declaration))
 
     def change(self, item: ir.Item) -> Literal["whole", "part"] | None:

@@ -43,6 +43,9 @@ def _claim(say: Wording, condition: ir.Expr) -> str:
     condition = say.seen(condition)
     if isinstance(condition, ir.Compare) and condition.operator == "==" and condition.left.type is not ir.BOOL:
         left, right = say.phrase(condition.left), say.phrase(condition.right)
+        match say.seen(condition.left), say.seen(condition.right):
+            case ir.Odds(measure="chance"), ir.Arithmetic(first=ir.Literal() as ways, rest=[("/", ir.Literal() as of)]):
+                return f"{left.text}: {say.text(ways)} in {say.text(of)}"
         if left.level > Level.OF:
             return f"{left.text}: this comes to {right.text}"
         if isinstance(say.seen(condition.right), ir.MakeList):
@@ -59,7 +62,7 @@ def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> s
     if isinstance(value, Record):
         held = field_values(value)
         simple = [f for f in fields_of(context.book, type) if not isinstance(held.get(f.name, value), Record)]
-        simple = [f for f in simple if f.name not in ("windup", "takes", "recovery")]
+        simple = [f for f in simple if f.name not in ("windup", "takes", "recovery", "cost")]
         parts = [(f.label, context.text(held[f.name], f.type)) for f in simple]
         text = "; ".join(f"{label}\xa0{said}" for label, said in parts)
     else:

@@ -15,11 +15,12 @@ _RULES = {"left": ":--", "center": ":-:", "right": "--:"}
 
 def render(sheet: Sheet, options: Options) -> bytes:
     """The Markdown file."""
-    text = fill("sheet.md.j2", sheet, options, escape=_escape, runs=_runs, table=_table, anchors=_anchors)
+    text = fill("sheet.md.j2", sheet, options, escape=escape, runs=_runs, table=_table, anchors=_anchors)
     return re.sub(rb"\n{3,}", b"\n\n", text).rstrip() + b"\n"
 
 
-def _escape(text: str) -> str:
+def escape(text: str) -> str:
+    """Text that Markdown will show as it is."""
     return _SPECIAL.sub(r"\\\g<0>", text).translate(_ENTITIES)
 
 
@@ -34,18 +35,18 @@ def _runs(text: Text) -> str:
         opening, closing = stars, stars
         if stars and touches:  # Stars that touch other text are not always read as emphasis.
             opening, closing = "<b>" * run.bold + "<i>" * run.italic, "</i>" * run.italic + "</b>" * run.bold
-        line += f"{before}{opening}{_escape(core)}{closing}{after}" if core else run.text
+        line += f"{before}{opening}{escape(core)}{closing}{after}" if core else run.text
     return _OPENER.sub(lambda at: f"\\{at[2]}" if at[2] else f"{at[3]}\\{at[4]}", line.strip())
 
 
 def _table(grid: Grid) -> str:
     def cell(entry: Cell, is_key: bool) -> str:
-        text, aside = _escape(entry.text.strip()), f" {_escape(entry.aside)}".rstrip()
+        text, aside = escape(entry.text.strip()), f" {escape(entry.aside)}".rstrip()
         return (f"**{text}**" if is_key and text else text) + f" {CHANGED}" * entry.changed + aside
 
-    headings = [_escape(column.heading) for column in grid.columns]
+    headings = [escape(column.heading) for column in grid.columns]
     if grid.across and grid.keys:
-        headings[grid.keys - 1] += f" ↓ / {_escape(grid.across)} →"
+        headings[grid.keys - 1] += f" ↓ / {escape(grid.across)} →"
     rows = [headings, [_RULES[column.align] for column in grid.columns]]
     rows += [[cell(entry, index < grid.keys) for index, entry in enumerate(row)] for row in grid.rows]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -69,3 +70,6 @@ def _anchors(sheet: Sheet) -> list[tuple[str, str]]:
             if panel.title and panel.role != "example":
                 anchor(panel.title + f" {CHANGED}" * panel.changed)
     return found
+
+
+_escape = escape

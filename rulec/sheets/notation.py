@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import Any
 
 from rulec import ir
 from rulec.runtime.dice import Dice, Term
@@ -23,7 +24,7 @@ def label_of(name: str) -> str:
 
 def capital(text: str) -> str:
     """The text as it starts a line. Dice and single letters keep their case."""
-    return text if re.match(r"d[\d%F]|\w\b(?! [a-z]{2})", text) else text[:1].upper() + text[1:]
+    return text if re.match(r"d[\d%F]|\w\b", text) else text[:1].upper() + text[1:]
 
 
 def lower(label: str) -> str:
@@ -118,6 +119,13 @@ def fields_of(book: ir.Rulebook, type: ir.Type) -> list[ir.Parameter]:
 def field_values(record: Record) -> dict[str, object]:
     """A record's values, under the rulebook's names."""
     return {name: getattr(record, attribute) for attribute, name in record._names.items()}
+
+
+def listed_name(constant: ir.Constant, records: Any, place: int) -> str:
+    """What to call a record in a list: its `name` field if no other has the same, or else its place."""
+    names = [field_values(record).get("name") for record in records]
+    name = names[place - 1]
+    return name if isinstance(name, str) and names.count(name) == 1 else f"{constant.label} {place}"
 
 
 def value_text(book: ir.Rulebook, value: object, type: ir.Type, names: Mapping[object, str] | None = None) -> str:

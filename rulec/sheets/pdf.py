@@ -18,13 +18,14 @@ from rulec.sheets.notation import series
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONG_WORD = re.compile(r"\S{21,}")
 
+_LAST_OPERAND = re.compile(r"(?<= [<>≤≥+−×÷]) (?=\d{1,3}\b)")  # A small number stays on the line of its sign.
 _LINE = 50  # Characters.
 
 FLOOR = 7.0  # The smallest type, in points.
 _STEP = 0.25
-_USUAL = {"reference": 9.5, "screen": 7.5, "cards": 9.5}
+_USUAL = {"reference": 9.5, "screen": 7.5, "cards": 12.0}
 _MOST_FILLED = 6  # The type of a longer sheet is not enlarged to fill its last page.
-_LARGEST = {"reference": 9.5, "screen": 10.0, "cards": 9.5}
+_LARGEST = {"reference": 9.5, "screen": 10.0, "cards": 12.0}
 
 
 def render(sheet: Sheet, options: Options) -> bytes:
@@ -128,7 +129,7 @@ def _page_count(pdf: bytes) -> int:
 def _data(part: Any, indexes: "count[int]") -> Any:
     """A part of the sheet as JSON data. Panels are numbered, and a word too long for a column may break anywhere."""
     if isinstance(part, str):
-        return _LONG_WORD.sub(lambda word: _breakable(word[0]), part)
+        return _LAST_OPERAND.sub("\xa0", _LONG_WORD.sub(lambda word: _breakable(word[0]), part))
     if type(part) is tuple:
         return [_data(inner, indexes) for inner in part]
     if not is_dataclass(part):

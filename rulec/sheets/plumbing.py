@@ -7,7 +7,7 @@ from rulec import ir
 from rulec.ir.walk import map_children, walk
 
 N = TypeVar("N", bound=ir.Node)
-_WEIGHTS: dict[type, int] = {ir.Argument: 0, ir.Convert: 0, ir.Loop: 4, ir.If: 4}
+_WEIGHTS: dict[type, int] = {ir.Argument: 0, ir.Convert: 0, ir.Loop: 7, ir.If: 4}
 _LONGEST = 16  # The most nodes that are written out in place of a call; more would be harder to read than its label.
 
 
@@ -16,6 +16,11 @@ def bare(expr: ir.Expr) -> ir.Expr:
     while isinstance(expr, ir.Convert):
         expr = expr.operand
     return expr
+
+
+def is_hidden(declaration: ir.Declaration) -> bool:
+    """Whether a declaration is left off. What `original(…)` calls is printed if its replacement is."""
+    return (declaration.original_of or declaration.name).startswith("_")
 
 
 def substitute(node: N, values: Mapping[str, ir.Expr]) -> N:
@@ -49,13 +54,13 @@ class Plumbing:
         self._formulas: dict[str, ir.Expr] = {}
         self._effects: dict[str, list[ir.Statement]] = {}
         for function in book.functions.values():  # Each comes after those that it uses.
-            if function.is_plumbing and isinstance(function, ir.Action):
+            if is_hidden(function) and isinstance(function, ir.Action):
                 body = [line for line in function.body if not isinstance(line, ir.Time)]
                 is_simple = all(isinstance(line, ir.Change | ir.Spend | ir.Delay) for line in body)
                 has_loops = any(isinstance(part, ir.Loop) for part in walk(*body))
                 if 0 < len(body) <= 3 and is_simple and not has_loops and not self.stays_in(*body):
                     self._effects[function.name] = body
-            if function.is_plumbing and isinstance(function, ir.Rule) and (formula := _formula(function)):
+            if is_hidden(function) and isinstance(function, ir.Rule) and (formula := _formula(function)):
                 formula = self._opened(formula)
                 if sum(_WEIGHTS.get(type(part), 1) for part in walk(formula)) <= _LONGEST and not self.stays_in(
                     formula
@@ -66,7 +71,7 @@ class Plumbing:
         """Whether some nodes call plumbing that cannot be written out, and so can only go by its label."""
         calls = (part for part in walk(*nodes) if isinstance(part, ir.Call))
         return any(
-            self._book.functions[call.name].is_plumbing and not self.formula(call) and not self.effects(call)
+            is_hidden(self._book.functions[call.name]) and not self.formula(call) and not self.effects(call)
             for call in calls
         )
 

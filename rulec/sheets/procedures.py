@@ -45,15 +45,30 @@ def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = Fal
     items = [item for item, _ in entries]
     # Steps that lean on something unprinted explain less than the prose does.
     if by_prose or owner.prose and any(context.say.plumbing.stays_in(*parts) for _, parts in entries):
-        items = [item for item, parts in entries if any(context.is_amended(owner, part) for part in parts)]
+        items = [
+            item if item.changed else replace(item, number=None)
+            for item, parts in entries
+            if any(
+                context.is_amended(owner, part) or not by_prose and _is_price(context, owner, part) for part in parts
+            )
+        ]
     elif context.only_changes and context.change(owner) == "part":
         items = [item for item in items if item.changed]
+    if any(item.number is None for item in items):
+        items = [replace(item, number=None) for item in items]
     match items:
         case []:
             return []
         case [Item(number=None, changed=False) as only]:
             return [*([Paragraph(only.text)] if only.text else []), *([only.cases] if only.cases else [])]
     return [Listing(tuple(items))]
+
+
+def _is_price(context: Context, owner: ir.Rule | ir.Action, line: ir.Node) -> bool:
+    """Whether a line is a requirement or a payment that can be read with no other line."""
+    steps = {step.name for step in owner.body if isinstance(step, ir.Step)}
+    uses_steps = any(isinstance(part, ir.Local) and part.name in steps for part in ir.walk(line))
+    return isinstance(line, ir.Require | ir.Spend) and not uses_steps and not context.say.plumbing.stays_in(line)
 
 
 def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Sequence[ir.Node]]]:
@@ -117,8 +132,9 @@ def sentence(say: Wording, line: ir.Statement) -> Text:
         case ir.Time():
             return headed(f"{TIMES[line.name]}:", stopped(say.text(line.value)))
         case ir.Require():
-            reason = Run(f" {stopped(say.unquoted(line.message))}", italic=True)
-            return (*headed("Only if", stopped(say.text(line.condition))), reason)
+            is_plain = isinstance(bare(line.message), ir.Literal)  # One with braces is about a particular failure.
+            reason = (Run(f" {stopped(say.unquoted(line.message))}", italic=True),) if is_plain else ()
+            return (*headed("Only if", stopped(say.text(line.condition))), *reason)
         case ir.When():
             ends = "" if isinstance(bare(line.result), ir.Again) else "stop: the result is "
             return plain(f"If {say.phrase(line.condition).within(Level.LOGIC)}, {ends}{stopped(say.text(line.result))}")

@@ -7,7 +7,7 @@ from rulec.runtime.values import Record
 from rulec.sheets.context import Context
 from rulec.sheets.grids import grid
 from rulec.sheets.model import Block, Cell, Panel, Paragraph, Run, note
-from rulec.sheets.notation import NOTHING, capital, field_values, fields_of, stopped, value_text
+from rulec.sheets.notation import NOTHING, capital, field_values, fields_of, listed_name, stopped, value_text
 from rulec.sheets.prose import prose_blocks
 
 _WIDEST = 76  # Characters. Records that differ in more than this can hold are listed line by line.
@@ -75,8 +75,7 @@ def _entries(context: Context, constants: Sequence[ir.Constant]) -> tuple[list[C
         for place, record in enumerate(value if isinstance(value, tuple) else (value,), 1):
             assert isinstance(record, Record)
             held.append(field_values(record))
-            name = context.name_of(record) if isinstance(value, tuple) else constant.label
-            own = held[-1].get("name") if isinstance(held[-1].get("name"), str) else None
-            names.append(Cell(str(name or own or f"{constant.label} {place}"), context.change(constant) is not None))
+            name = context.name_of(record) or listed_name(constant, value, place) if type(value) is tuple else None
+            names.append(Cell(name or constant.label, context.change(constant) is not None))
     unique = {(name.text, tuple(values.items())): (name, values) for name, values in zip(names, held, strict=True)}
     return [name for name, _ in unique.values()], [values for _, values in unique.values()]

@@ -11,17 +11,16 @@ from rulec.runtime.dice import Dice
 from rulec.runtime.errors import RuleError
 from rulec.runtime.numbers import Percent
 from rulec.runtime.values import default_label
-from rulec.sheets import notation, wording_calls, wording_lists
+from rulec.sheets import notation, wording_calls, wording_fields, wording_lists
 from rulec.sheets.notation import label_of
-from rulec.sheets.phrase import YOU, Level, Phrase, flag, says
-from rulec.sheets.plumbing import Plumbing, bare
+from rulec.sheets.phrase import YOU, Level, Phrase, says
+from rulec.sheets.plumbing import Plumbing, bare, is_hidden
 
 _OPPOSITES = {"==": "!=", "<": ">=", ">": "<=", "in": "not in"}
 _OPPOSITES |= {second: first for first, second in _OPPOSITES.items()}
 _SIGNS = {"+": "+", "-": "−", "*": "×", "/": "÷", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _RANKS = {"<": "below", "<=": "at most", ">": "above", ">=": "at least"}
 _RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
-_DICE_PARTS = {"lowest": "the lowest total of", "highest": "the highest total of", "adds": "the adds of"}
 
 
 def words(book: ir.Rulebook, expr: ir.Expr, inside: ir.Node | None = None) -> str:
@@ -36,7 +35,8 @@ class Wording:
     def __init__(self, book: ir.Rulebook, constant: Callable[[str], object] | None = None) -> None:
         self.book = book
         self.plumbing = Plumbing(book)
-        self._constant = constant
+        self.constant = constant
+        self.steps: Mapping[str, ir.Expr] = {}
         self._labels: Mapping[str, str] = {}
         self._people: Collection[str] = ()  # The parameters that are records, which read as "the attacker".
         self._lines: Callable[[Source], list[str]] = cache(lambda source: source.text.split("\n"))
@@ -48,8 +48,28 @@ class Wording:
         parameters = [parameter for owner in owners for parameter in getattr(owner, "parameters", ())]
         inner._people = {p.name for p in parameters if isinstance(p.type, ir.RecordType) and len(p.name) > 1}
         parts = (getattr(owner, group, ()) for owner in owners for group in ("parameters", "body"))
-        named = (part for group in parts for part in group if isinstance(part, ir.Parameter | ir.Step))
-        inner._labels = {part.name: part.label for part in named if part.label not in ("", default_label(part.name))}
+        named = [part for group in parts for part in group if isinstance(part, ir.Parameter | ir.Step)]
+        inner.steps = {part.name: part.value for part in named if isinstance(part, ir.Step)}
+        inner._labels = {
+            part.name: label_of(part.name) if part.label in ("", default_label(part.name)) else part.label
+            for part in named
+        }
+        return inner
+
+    def within_loops(self, loops: Iterable[ir.Loop]) -> "Wording":
+        """The wording inside loops. A record or member that is named by one letter goes by what it is, if it can."""
+        inner = copy(self)
+        inner._labels, inner._people = dict(self._labels), set(self._people)
+        for loop in loops:
+            type = loop.source.type.item if isinstance(loop.source.type, ir.ListType) else None
+            inner._labels.pop(loop.name, None)
+            inner._people.discard(loop.name)
+            if len(loop.name) == 1 and isinstance(type, ir.RecordType | ir.ChoiceType):
+                label = notation.type_words(self.book, type)
+                if label not in inner._labels.values():
+                    inner._labels[loop.name] = label
+                    inner._people |= {loop.name} if isinstance(type, ir.RecordType) else set()
+            inner._labels.setdefault(loop.name, label_of(loop.name))
         return inner
 
     def text(self, expr: ir.Expr) -> str:
@@ -109,7 +129,7 @@ class Wording:
             case ir.Roll():
                 return self._roll(expr)
             case ir.FieldOf():
-                return self._field_of(expr)
+                return wording_fields.phrase(self, expr)
             case ir.Arithmetic():
                 return self._arithmetic(expr)
             case ir.Power():
@@ -169,7 +189,7 @@ class Wording:
             case ir.Compare():
                 return self._compare(expr, _OPPOSITES[expr.operator])
             case ir.FieldOf():
-                return self._field_of(expr, holds=False)
+                return wording_fields.phrase(self, expr, holds=False)
             case ir.Call():
                 return wording_calls.condition(self, expr, holds=False)
             case ir.Not():
@@ -209,14 +229,14 @@ class Wording:
             return Phrase(constant.label)
         if isinstance(bare(constant.value), ir.Literal | ir.MemberRef):
             value = self.phrase(constant.value)
-        elif self._constant:
-            text = notation.value_text(self.book, self._constant(constant.name), constant.type)
+        elif self.constant:
+            text = notation.value_text(self.book, self.constant(constant.name), constant.type)
             value = Phrase(text, Level.NAME if text.isalnum() else Level.CLAUSE)
         else:
             return Phrase(constant.label)
         if len(value.text) > 40:
             return Phrase(constant.label)
-        return value if constant.is_plumbing else Phrase(f"{constant.label} ({value.text})")
+        return value if is_hidden(constant) else Phrase(f"{constant.label} ({value.text})")
 
     def _roll(self, roll: ir.Roll) -> Phrase:
         operand = self.phrase(roll.operand)
@@ -229,26 +249,6 @@ class Wording:
         if operand.tight:
             return Phrase(f"roll {operand.text}", operand.level, f"roll {operand.tight}")
         return Phrase(f"roll {operand.closed}")
-
-    def _field_of(self, expr: ir.FieldOf, holds: bool = True) -> Phrase:
-        source = self.seen(expr.owner)
-        type = ir.without_none(expr.owner.type)
-        owner, label = self.phrase(source), self.field(type, expr.name)
-        if type is ir.DICE:
-            return Phrase(f"{_DICE_PARTS[expr.name]} {owner.after_of}", Level.OF)
-        if expr.type is ir.BOOL:
-            return flag(Phrase(owner.closed), label, holds, self._is_result(type))
-        if isinstance(source, ir.FieldOf) and source.name in ("me", "foe") and self._is_result(source.owner.type):
-            whose = "your" if source.name == "me" else "the foe’s"
-            return Phrase(f"{whose} {label} (in {self.phrase(source.owner).within(Level.OF)})")
-        if isinstance(source, ir.Local | ir.ConstantRef | ir.FieldOf) and owner.level is Level.NAME:
-            return Phrase(f"{owner.possessive} {label}")
-        if isinstance(source, ir.Call):
-            return Phrase(f"{label} from {owner.text}", max(owner.level, Level.OF), f"{label} from {owner.closed}")
-        return Phrase(f"the {label} of {owner.after_of}", Level.OF)
-
-    def _is_result(self, type: ir.Type) -> bool:
-        return isinstance(type, ir.RecordType) and self.book.records[type.name].result_of is not None
 
     def _arithmetic(self, expr: ir.Arithmetic) -> Phrase:
         left = self.phrase(expr.first)

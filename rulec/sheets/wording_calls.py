@@ -90,10 +90,10 @@ def _argument(
         or (alone and isinstance(parameter.type, ir.ChoiceType | ir.RecordType))
     ):
         return Phrase(said.closed) if said.tight else said
-    if isinstance(value, ir.Local | ir.ConstantRef) and isinstance(parameter.type, ir.RecordType):
-        if in_order and value.name not in (other.name for other in all):
-            return said
-        return Phrase(f"{said.text} as {parameter.label.lower() if parameter.label != 'Me' else 'the one acting'}")
+    if isinstance(parameter.type, ir.RecordType) and (said.level is Level.NAME or said.tight):
+        if in_order and not (isinstance(value, ir.Local) and value.name in (other.name for other in all)):
+            return Phrase(said.closed)
+        return Phrase(f"{said.closed} as {parameter.label.lower() if parameter.label != 'Me' else 'the one acting'}")
     text = _labelled(say, label_of(parameter.name) if len(parameter.name) == 1 else parameter.label, value)
     return Phrase(text, Level.CLAUSE, text)
 

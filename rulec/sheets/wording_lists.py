@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rulec import ir
-from rulec.sheets.notation import series
+from rulec.sheets.notation import listed_name, series
 from rulec.sheets.phrase import Level, Phrase
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 def phrase(say: Wording, expr: ir.Expr) -> Phrase:
     """One of those expressions in words."""
+    if isinstance(expr, ir.Comprehension | ir.Best):
+        say = say.within_loops(expr.loops)
     match expr:
         case ir.AllMembers():
             return Phrase(f"every {say.book.choices[expr.choice].label}")
@@ -33,18 +35,32 @@ def phrase(say: Wording, expr: ir.Expr) -> Phrase:
             return Phrase(f"{item}, for each {loops(say, expr.loops, expr.condition)}", Level.CLAUSE)
         case ir.Best():
             among = loops(say, expr.loops, expr.condition)
-            best = f"the {among}{',' if expr.condition else ''} with the highest {say.phrase(expr.score).closed}"
+            score = say.phrase(expr.score).within(Level.OF)
+            best = f"the {among}{',' if expr.condition else ''} for which {score} is highest"
             if not _is_variable(say, expr.item, expr.loops):
                 best = f"{say.phrase(expr.item).within(Level.SUM)}, for {best}"
             return Phrase(best, Level.CLAUSE)
         case ir.ItemOf() if isinstance(expr.owner.type, ir.PerType):
             owner, keys = say.phrase(expr.owner).closed, series([say.phrase(key).closed for key in expr.keys])
             return Phrase(f"{owner} for {keys}", Level.OF, f"{owner} (for {keys})")
+        case ir.ItemOf() if name := _sample_name(say, expr):
+            return Phrase(name)
         case ir.ItemOf():
             return Phrase(f"item {say.phrase(expr.keys[0]).closed} of {say.phrase(expr.owner).after_of}", Level.OF)
     assert isinstance(expr, ir.Builtin), expr
     arguments = [say.seen(argument) for argument in expr.arguments]
     return _idiom(say, expr.name, arguments) or _stock(say, expr.name, arguments)
+
+
+def _sample_name(say: Wording, item: ir.ItemOf) -> str:
+    """What a stat table calls a record that stands at a fixed place in a constant list."""
+    owner, place = say.seen(item.owner), say.seen(item.keys[0])
+    if not (isinstance(item.type, ir.RecordType) and isinstance(owner, ir.ConstantRef) and type(place) is ir.Literal):
+        return ""
+    assert isinstance(place.value, int)
+    records = say.constant(owner.name) if say.constant else ()
+    is_there = isinstance(records, tuple) and 0 < place.value <= len(records)
+    return listed_name(say.book.constants[owner.name], records, place.value) if is_there else ""
 
 
 def ends(say: Wording, numbers: ir.Range) -> str:
@@ -104,7 +120,7 @@ def _idiom(say: Wording, name: str, arguments: list[ir.Expr]) -> Phrase | None:
             kind = f"the faces {faces}" if isinstance(sides.type, ir.ListType) else f"{faces} sides"
             return Phrase(f"{say.phrase(count).closed} dice with {kind}", Level.OF)
         case "any" | "all" | "count" | "sum", [ir.Comprehension() as each]:
-            return _over(say, name, each)
+            return _over(say.within_loops(each.loops), name, each)
     return None
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from textwrap import dedent
 
 import pypdfium2
-from tests.support import session
 
 from rulec.evaluate.sheet import make_sheet
 from rulec.project import open_book
 from rulec.sheets.model import Grid, Listing, Panel, Paragraph, Sheet
+from tests.support import session
 
 ROOT = Path(__file__).parents[2]
 MM = 72 / 25.4
@@ -118,5 +118,6 @@ def hostile_book() -> str:
     for index, words in enumerate(HOSTILE):
         quoted = words.replace("\\", "\\\\")
         cell = words.replace("|", "\\|")
-        text += f'section "{quoted}"\n> {words}\ntable t{index}(n: 1..1) as "{quoted}":\n  | N | Says |\n  | 1 | {cell} |\n\n'
+        text += f'section "{quoted}"\n> {words}\ntable t{index}(n: 1..1) as "{quoted}":\n'
+        text += f"  | N | Says |\n  | 1 | {cell} |\n\n"
     return f'rulebook "{HOSTILE[0]}"\n{text}'

@@ -75,7 +75,11 @@ def test_steps_are_numbered_and_cases_are_a_table():
 
 
 def test_modifiers():
-    assert rows(panel(shipped(SKIRMISH), "Attack dm"))[2] == ["Untrained", "Attacker has no Skill", "−3"]
+    assert strings(next(grids(panel(shipped(SKIRMISH), "Attack dm"))).rows[1]) == [
+        "Untrained",
+        "if the attacker has no Skill",
+        "−3",
+    ]
     assert rows(panel(shipped(SKIRMISH, "screen"), "Attack dm"))[::2] == [["When", "Modifier"], ["Untrained", "−3"]]
 
 
@@ -124,7 +128,7 @@ def test_sample_fighters_are_a_stat_table():
 
 
 def test_costs_are_boxes():
-    assert rows(panel(shipped(FIGHTS), "Action costs"))[1:3] == [["Strike", "■"], ["Haymaker", "□■▨"]]
+    assert rows(panel(shipped(FIGHTS), "Action costs"))[1:3] == [["Strike*", "■"], ["Haymaker*", "□■▨"]]
 
 
 def test_a_combat_is_a_turn_sequence_with_a_tracker():
@@ -151,7 +155,7 @@ def test_cards_are_one_for_each_action_and_hide_plumbing():
     sheet = shipped(GRUDGES, "cards")
     assert [card.title for card in panels(sheet)] == ["Strike", "Haymaker", "Flurry"]
     assert "Hurt" not in text_of(sheet)
-    assert "take Damage from Foe’s Hp" in text_of(sheet)
+    assert "take Damage from the foe’s Hp" in text_of(sheet)
 
 
 def test_house_rules_are_marked_down_to_the_row():
@@ -160,6 +164,11 @@ def test_house_rules_are_marked_down_to_the_row():
     assert [panel(sheet, title).changed for title in ("Wound", "Training", "Hit location")] == [True, True, False]
     assert "house rule" in sheet.legend
     assert shipped(SKIRMISH).legend == ""
+
+
+def test_a_rule_that_its_replacement_still_calls_is_printed():
+    assert lines(panel(shipped(HOUSE), "Wound"))[1] == "Wound (original), moved 1 step up."
+    assert rows(panel(shipped(HOUSE, "screen"), "Wound (original)"))[1] == ["Damage is 0", "Scratch"]
 
 
 def test_changes_prints_only_what_changed():
@@ -175,7 +184,18 @@ def test_a_change_to_plumbing_marks_the_rules_that_use_it():
     base = "_edge = 1\nrule parry(skill: int) = skill + _edge\nrule dodge(skill: int) = skill\n"
     sheet = sheet_of('extends "base.rulec"\nreplace _edge = 2\n', files={"base.rulec": base}, changes=True)
     assert [each.title for each in panels(sheet)] == ["Parry"]
-    assert lines(panel(sheet, "Parry"))[0] == "Skill + 2*"
+    assert lines(panel(sheet, "Parry"))[0] == "Skill + 2.*"
+
+
+def test_an_amendment_adds_its_prose_on_the_screen_and_is_alone_on_the_handout():
+    old, new = "then lose the next attack.", "A haymaker no longer costs the next attack."
+    assert f"{old} ◆\xa0{new}" in text_of(shipped(GRUDGES, "screen"))
+    assert lines(panel(shipped(GRUDGES, changes=True), "Haymaker")) == ["Cost: □■ ◆", new]
+
+
+def test_an_example_names_the_fighter_that_an_action_changed():
+    told = lines(panel(shipped(FIGHTS), "A haymaker costs three attacks"))
+    assert told[-2:] == ["Thug’s Hp (after Haymaker) is 2.", "Thug’s Hp is 12."]
 
 
 def test_the_screen_prints_an_amended_step_beside_the_old_prose():

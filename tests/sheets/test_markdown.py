@@ -28,7 +28,7 @@ def test_every_grid_is_a_table_with_every_cell():
     page = parsed(sheet)
     grids = [grid for panel in [*helpers.panels(sheet), sheet.spare] for grid in helpers.grids(panel)]
     cells = [re.sub("</?strong>| ◆", "", cell) for cell in inside("td", page)]
-    assert cells == [text for grid in grids for text in strings(grid.rows)]
+    assert cells == [" ".join(strings(cell)) for grid in grids for row in grid.rows for cell in row]
 
 
 def test_prose_keeps_its_emphasis_and_lists():

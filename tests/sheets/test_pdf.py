@@ -92,7 +92,8 @@ def test_no_small_table_is_split_and_no_heading_stranded():
 @pytest.mark.parametrize("layout", ["reference", "screen"])
 def test_endless_words_stay_on_the_page(layout):
     word = "W" * 300
-    text = f'rulebook "{word}"\nsection "{word}"\n> {word}\ntable t(n: 1..1):\n  | N | A | B |\n  | 1 | {word} | {word} |\n'
+    text = f'rulebook "{word}"\nsection "{word}"\n> {word}\n'
+    text += f"table t(n: 1..1):\n  | N | A | B |\n  | 1 | {word} | {word} |\n"
     assert_inside_margins(render(sheet_of(text, layout), "pdf"))
 
 

@@ -92,7 +92,7 @@
     let title = if section.title != "" { heading(section.title) }
     for (index, panel) in section.panels.enumerate() {
       let need = needs.at(index)
-      if need <= column {
+      if need <= column * 0.99 {
         title
         title = none
         in-column(panel)
@@ -101,9 +101,9 @@
       let turned = book and need > width
       let room = if turned { page-height - 2 * margin.x } else { width }
       let body = show-panel(panel, room)
-      let floats = not turned and measure(body, width: room).height < height * 0.6
+      let floats = not turned and measure(body, width: room).height < height * 0.8
       // A float drifts from its place, so the heading stays with the first panel in the columns, if there is one.
-      if not floats or needs.slice(index).all(need => need > column) {
+      if not floats or needs.slice(index).all(need => need > column * 0.99) {
         body = title + body
         title = none
       }

@@ -44,17 +44,19 @@
   let widest(lines, weight) = {
     measure(text(weight: weight, signs(longest(lines).join("\n", default: "")))).width
   }
-  let cells = data.rows.map(row => (cell-text(row.at(index)) + " " + row.at(index).aside).trim())
+  let cells = data.rows.map(row => cell-text(row.at(index)))
+  let asides = data.rows.map(row => row.at(index).aside).filter(aside => aside != "")
   let words(text) = text.split(regex("[ \u{200b}]"))
   let around = 2 * padding.to-absolute() + 0.1pt
-  let least = calc.max(widest(cells.map(words).flatten(), weight), widest(words(column.heading), "bold"))
-  let body = widest(cells, weight)
+  let least = calc.max(widest((cells + asides).map(words).flatten(), weight), widest(words(column.heading), "bold"))
+  let aside = if asides.len() > 0 { widest(asides, "regular") } else { 0pt }
+  let body = calc.max(widest(cells, weight), calc.min(aside, 10em.to-absolute()))
   (
     least: least + around,
     good: calc.max(least, calc.min(body, 5.5em.to-absolute())) + around,
     digits: body + around,
     body: calc.max(least, body) + around,
-    most: calc.max(body, widest((column.heading,), "bold")) + around,
+    most: calc.max(body, aside, widest((column.heading,), "bold")) + around,
   )
 })
 
@@ -131,7 +133,7 @@
       let cell = row.at(index)
       let body = signs(cell-text(cell))
       if index < data.keys { body = text(weight: "bold", body) }
-      if cell.aside != "" { body += emph(" " + cell.aside) }
+      if cell.aside != "" { body += linebreak() + emph(cell.aside) }
       if cell.shade != none { table.cell(fill: luma(100% - cell.shade * 0.38%), body) }
       else if cell.text.len() < 600 { table.cell(breakable: false, body) }
       else { body }
@@ -165,10 +167,12 @@
   }
 }
 
-// The width that a panel's grids need to read well.
-#let need(panel) = calc.max(0pt, ..panel.blocks.filter(part => part.kind == "grid").map(data => {
-  extents(data).map(extent => extent.good).sum()
-}))
+// The width that a grid needs to read well, and how far its type may shrink to get it.
+#let good-width(data) = extents(data).map(extent => extent.good).sum()
+#let least-scale() = calc.max(0.8, floor / text.size)
+
+// The width that a panel needs, in its smallest type.
+#let need(panel) = least-scale() * calc.max(0pt, ..panel.blocks.filter(part => part.kind == "grid").map(good-width))
 
 #let item-block(item, width, tallest, indent: 1.25em) = {
   let label = if item.number == none [•] else { text(weight: "bold")[#item.number.] }
@@ -184,7 +188,9 @@
 #let show-block(part, width, tallest, book: false, sticky: false) = {
   set text(font: serif, size: 1.06em) if book and part.at("role", default: "") == "prose"
   if part.kind == "grid" {
-    grid-block(part, width, tallest)
+    let scale = calc.max(least-scale(), calc.min(if book { 0.94 } else { 1 }, 0.99 * (width / good-width(part))))
+    set text(size: scale * text.size)
+    context grid-block(part, width, tallest)
   } else if part.kind == "listing" {
     let last = part.items.last().number
     let indent = if last == none { 0.9em } else { 0.75em + 0.5em * str(last).len() }

@@ -1,0 +1,69 @@
+"""The wording of fields: of records, of results, and of the fighters that an action has changed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rulec import ir
+from rulec.sheets.notation import lower
+from rulec.sheets.phrase import Level, Phrase, flag
+
+if TYPE_CHECKING:
+    from rulec.sheets.wording import Wording
+
+_DICE_PARTS = {"lowest": "the lowest total of", "highest": "the highest total of", "adds": "the adds of"}
+
+
+def phrase(say: Wording, expr: ir.FieldOf, holds: bool = True) -> Phrase:
+    """A field in words; a yes-or-no field is a sentence, which is denied unless it `holds`."""
+    source = say.seen(expr.owner)
+    type = ir.without_none(expr.owner.type)
+    owner, label = say.phrase(source), say.field(type, expr.name)
+    if type is ir.DICE:
+        return Phrase(f"{_DICE_PARTS[expr.name]} {owner.after_of}", Level.OF)
+    if expr.type is ir.BOOL:
+        return flag(Phrase(owner.closed), label, holds, of_result=_made_by(say, type) is not None)
+    if changed := _after(say, expr):
+        return Phrase(f"{changed[0].text} after {changed[1]}", Level.OF, f"{changed[0].text} (after {changed[1]})")
+    if isinstance(source, ir.FieldOf):
+        if changed := _after(say, source):
+            return Phrase(f"{changed[0].possessive} {label} (after {changed[1]})")
+        if _made_by(say, source.owner.type):
+            middle = say.field(source.owner.type, source.name)
+            return Phrase(f"{middle}’s {label} (in {_result(say, source.owner)})")
+    if isinstance(source, ir.Call):
+        return Phrase(f"{label} from {owner.text}", max(owner.level, Level.OF), f"{label} from {owner.closed}")
+    if owner.level is Level.NAME and not owner.text.endswith(")"):
+        return Phrase(f"{owner.possessive} {label}")
+    return Phrase(f"the {label} of {owner.after_of}", Level.OF)
+
+
+def _made_by(say: Wording, type: ir.Type) -> ir.Function | None:
+    """The function whose result has this type, if it is a result."""
+    name = say.book.records[type.name].result_of if isinstance(type, ir.RecordType) else None
+    return say.book.functions.get(name or "")
+
+
+def _result(say: Wording, result: ir.Expr) -> str:
+    """A result by its call. A step that holds the only result of some action goes by the action's label."""
+    result, made_by = say.seen(result), _made_by(say, result.type)
+    alike = [name for name, value in say.steps.items() if value.type == result.type]
+    if isinstance(result, ir.Local) and isinstance(made_by, ir.Action) and alike == [result.name]:
+        return made_by.label
+    return say.phrase(result).within(Level.OF)
+
+
+def _after(say: Wording, expr: ir.FieldOf) -> tuple[Phrase, str] | None:
+    """Who it is, and after what, if a field is a record as an action left it."""
+    action = _made_by(say, expr.owner.type)
+    if not isinstance(action, ir.Action) or expr.name not in action.changes:
+        return None
+    source = say.seen(expr.owner)
+    call = say.seen(say.steps.get(source.name, source)) if isinstance(source, ir.Local) else source
+    arguments = call.arguments if isinstance(call, ir.Call) and call.name == action.name else ()
+    given = [say.phrase(argument.value) for argument in arguments]
+    who = next((said for a, said in zip(arguments, given, strict=True) if a.name == expr.name), None)
+    if who is None or given.count(who) > 1 or who.level > Level.NAME or who.text.endswith(")"):
+        label = say.field(expr.owner.type, expr.name)
+        who = Phrase("the one acting" if label == "Me" else f"the {lower(label)}")
+    return who, _result(say, source)

@@ -18,12 +18,12 @@ SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 FOLDERS = {"rulec": "rulec", "grammars": "rulec/grammars"}
 
 
-def shipped():
+def shipped(root=ROOT):
     """Each file of the source tree, as the wheel should name it."""
     return {
-        f"{place}/{path.relative_to(ROOT / folder).as_posix()}"
+        f"{place}/{path.relative_to(root / folder).as_posix()}"
         for folder, place in FOLDERS.items()
-        for path in (ROOT / folder).rglob("*")
+        for path in (root / folder).rglob("*")
         if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith(".")
     }
 
@@ -74,7 +74,7 @@ def test_a_wheel_made_from_the_sdist_works_outside_the_checkout(source, tmp_path
     with tarfile.open(sdist) as archive:
         assert any(name.endswith("/LICENSE") for name in archive.getnames())
     wheel = make_wheel(sdist, tmp_path)
-    assert packaged(wheel) == shipped()
+    assert packaged(wheel) == shipped(source)
 
     home = tmp_path / "environment"
     venv.create(home)
@@ -114,4 +114,4 @@ def test_a_git_address_gives_the_same_files(source, tmp_path):
     author = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false")
     for step in (("init",), ("add", "."), (*author, "commit", "-m", "Add everything")):
         run("git", *step, cwd=source)
-    assert packaged(make_wheel(f"git+{source.as_uri()}", tmp_path)) == shipped()
+    assert packaged(make_wheel(f"git+{source.as_uri()}", tmp_path)) == shipped(source)

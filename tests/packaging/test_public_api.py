@@ -25,7 +25,7 @@ FLAGS = {
     "eval": "-b --book --seed --rolling --explain --json",
     "odds": "-b --book --json --csv --plot --runs --seed",
     "fight": "-b --book --seed --runs --workers --exact --json",
-    "diff": "",
+    "diff": "--format --json",
     "fmt": "--check",
 }
 

@@ -31,16 +31,26 @@ def print_answers(answers: Sequence[Answer]) -> None:
         odds = [answer.odds for answer in group if answer.odds]
         if group[0].field and all(len(one.weights) == 1 and not one.cut for one in odds):
             for answer, one in zip(group, odds, strict=True):
-                fixed.setdefault(answer.question, []).append(f"{answer.field} = {label_of(next(iter(one.weights)))}")
+                value = label_of(next(iter(one.weights)))
+                fixed.setdefault(answer.question, []).append(safe(f"{answer.field} = {value}"))
         elif any(one.weights for one in odds):
             _print_group(out, group, odds, questions)
     for question in questions:
         own = [answer for answer in answers if answer.question == question]
-        notes = [f"Always: {', '.join(fixed[question])}"] if question in fixed else []
+        notes = _wrapped("Always:", fixed.get(question, []), out.width)
         notes += [f"{a.field} has too many outcomes to work out; --runs 100000 samples it." for a in own if not a.odds]
         notes += _failures([answer.odds for answer in own if answer.odds])
         for note in ([question] if notes and len(questions) > 1 else []) + notes:
-            out.print(safe(note), style="bold" if note is question else None)
+            out.print(safe(note), style="bold" if note is question else None, soft_wrap=True)
+
+
+def _wrapped(title: str, items: Sequence[str], width: int) -> list[str]:
+    lines = [title] if items else []
+    for place, item in enumerate(items, 1):
+        if place > 1 and len(lines[-1]) + len(item) + 2 > width:
+            lines.append(" " * len(title))
+        lines[-1] += f" {item}{',' * (place < len(items))}"
+    return lines
 
 
 def _failures(odds: Sequence[Distribution]) -> list[str]:
@@ -65,45 +75,57 @@ def _interval_text(count: int, runs: int) -> str:
 
 
 def _print_group(out: Console, group: Sequence[Answer], odds: Sequence[Distribution], questions: list[str]) -> None:
-    rows = rows_of(odds, _MOST_ROWS)
     names = [".".join(filter(None, (answer.question, answer.field))) for answer in group]
     colours = [_COLOURS[questions.index(answer.question) % len(_COLOURS)] for answer in group]
-    columns = [_columns(one, rows, is_ordered(odds), is_alone=len(group) == 1) for one in odds]
-    label_width = min(out.width // 2, max(5, *(Text(safe(row.label)).cell_len for row in rows)))
-    widest = max(sum(2 + max(len(heading), *map(len, cells)) for heading, cells in one.items()) for one in columns)
-    across = min(len(group), max(1, (out.width - label_width) // (widest + 7)))
-    bar_width = max(1, min(36, (out.width - label_width) // across - widest - 3))
-    peak = max(Fraction(weight_of(one, row), one.total) for one in odds for row in rows)
-    for start in range(0, len(group), across):  # As many side by side as fit, and the rest below.
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        table.add_column(
-            "Value", justify="right" if is_ordered(odds) else "left", max_width=label_width, overflow="fold"
-        )
-        cells: list[list[Text]] = [[Text(safe(row.label)) for row in rows]]
-        heading = Text(" " * label_width if len(group) > 1 else "")
-        for index in range(start, min(start + across, len(group))):
-            one, width = odds[index], bar_width + 2
-            for place, (name, texts) in enumerate(columns[index].items()):
-                table.add_column(name, justify="right", no_wrap=True)
-                cells.append([Text(text) for text in texts])
-                width += 2 + max(len(name), *map(len, texts))
-                if place == 0:
-                    table.add_column("", width=bar_width, no_wrap=True)
-                    shares = [Fraction(weight_of(one, row), one.total) / peak for row in rows]
-                    cells.append([Text(_bar(share, bar_width), colours[index]) for share in shares])
-            title = Text(safe(names[index]) if len(group) == 1 else f"  {safe(names[index])}", f"bold {colours[index]}")
-            if len(group) > 1:
-                title.truncate(width, overflow="ellipsis", pad=True)
-            heading += title
-        for row in zip(*cells, strict=True):
-            table.add_row(*row)
-        heading.rstrip()
-        out.print(heading, table, "", sep="\n")
+    series = list(zip(names, colours, odds, strict=True))
+    across = max(1, (out.width - 10) // (38 if odds[0].runs else 22))
+    for start in range(0, len(series), across):  # As many side by side as fit, and the rest below.
+        _print_table(out, series[start : start + across])
     for name, one in zip(names, odds, strict=True):
         for line in _summary(one):
-            out.print(safe(f"{name}: {line[0].lower()}{line[1:]}" if len(group) > 1 else line))
+            out.print(safe(f"{name}: {line[0].lower()}{line[1:]}" if len(group) > 1 else line), soft_wrap=True)
     if any(map(_summary, odds)) and (group[0].field or len(questions) > len(group)):
         out.print()
+
+
+def _print_table(out: Console, series: Sequence[tuple[str, str, Distribution]]) -> None:
+    odds = [one for _, _, one in series]
+    rows, ordered = rows_of(odds, _MOST_ROWS), is_ordered(odds)
+    labels = [Text(safe(row.label)) for row in rows]
+    columns = [_columns(one, rows, ordered, is_alone=len(series) == 1) for one in odds]
+    label_width = max(5, min(out.width - 32 * len(series), max((label.cell_len for label in labels), default=0)))
+    label_width = max(label_width, min(14, max((label.cell_len for label in labels), default=0)))
+    room = (out.width - label_width) // len(series)
+    for optional in ("Exactly", "At most", "At least"):
+        if max(map(_width, columns)) + 5 > room:
+            columns = [{name: cells for name, cells in one.items() if name != optional} for one in columns]
+    bar_width = max(1, min(36, room - max(map(_width, columns)) - 2))
+    shares = [[Fraction(weight_of(one, row), one.total) for row in rows] for one in odds]
+    peak = max((share for one in shares for share in one), default=1)
+    table = Table(box=None, pad_edge=False, header_style="dim")
+    table.add_column("Value", justify="right" if ordered else "left", width=label_width, overflow="fold")
+    cells, heading = [labels], Text(" " * (label_width + 2) * (len(series) > 1))
+    for (name, colour, _), own, heights in zip(series, columns, shares, strict=True):
+        for title, texts in own.items():
+            table.add_column(title, justify="right", no_wrap=True)
+            cells.append([Text(text) for text in texts])
+            if title == "Chance":
+                table.add_column("", width=bar_width, no_wrap=True)
+                cells.append([Text(_bar(share / peak, bar_width), colour) for share in heights])
+        shown = Text(safe(name), f"bold {colour}")
+        if len(series) > 1:
+            shown.truncate(_width(own) + bar_width, overflow="ellipsis", pad=True)
+        heading += shown + Text("  ")
+    for row in zip(*cells, strict=True):
+        table.add_row(*row)
+    lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in out.render_lines(table)]
+    for line in (heading, *lines, Text()):
+        line.rstrip()
+        out.print(line, soft_wrap=True)
+
+
+def _width(columns: dict[str, list[str]]) -> int:
+    return sum(2 + max(map(len, (title, *cells))) for title, cells in columns.items())
 
 
 def _columns(odds: Distribution, rows: Sequence[Row], ordered: bool, is_alone: bool) -> dict[str, list[str]]:
@@ -122,8 +144,10 @@ def _columns(odds: Distribution, rows: Sequence[Row], ordered: bool, is_alone: b
         # A negligible tail counts towards the end at which it lies, so that the whole reads 100%.
         tail = int(odds.cut * odds.total) if odds.cut < Fraction(1, 10**9) else 0
         falls, rises = odds.has_no_end
-        columns["At least"] = shown(list(accumulate(reversed(weights), initial=tail * (not falls)))[:0:-1])
-        columns["At most"] = shown(list(accumulate(weights, initial=tail * (falls and not rises)))[1:])
+        if weights:
+            weights[0 if falls and not rises else -1] += tail
+        columns["At least"] = shown(list(accumulate(reversed(weights)))[::-1])
+        columns["At most"] = shown(list(accumulate(weights)))
     return columns
 
 
@@ -152,7 +176,7 @@ def _summary(odds: Distribution) -> list[str]:
         lines.append(f"Mean {mean}, deviation {decimal_text(summary.deviation)}{unit}, range {span}{aside}.")
     if odds.cut:
         share = percent_text(odds.cut) if odds.cut > Fraction(1, 10_000) else decimal_text(odds.cut)
-        lines.append(f"An endless tail was cut: outcomes with a chance of {share} in all are left out.")
+        lines.append(f"An endless tail was cut, with a chance of {share}.")
     if odds.runs:
         lines.append(f"Sampled from {odds.runs:,} run{'s' * (odds.runs != 1)}, so these figures are not exact.")
     return lines

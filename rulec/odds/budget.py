@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rulec.runtime.errors import LimitError
-from rulec.runtime.limits import LIMITS, THREAD, how_to_raise, separate_meter
+from rulec.runtime.limits import LIMITS, THREAD, Meter, how_to_raise, separate_meter
 
 EFFORT_PER_STATE = 30  # A question may take this many units for each state allowed. A unit is one pair of outcomes.
 
@@ -14,38 +14,41 @@ class TooBig(LimitError):
 
 
 def too_big(problem: str, limit: str = "odds_states") -> TooBig:
-    advice = "`rulec odds` and `rulec fight` can sample it instead, with --runs 100000."
+    advice = "To sample it instead, give `rulec odds` or `rulec fight` --runs 100000."
     return TooBig(f"This is too big to work out exactly: {problem}. {advice} {how_to_raise(limit)}")
 
 
 class Budget:
     """The effort left to the question now being answered."""
 
-    __slots__ = ("allowed", "left")
+    __slots__ = ("allowed", "left", "_meter")
 
     def __init__(self) -> None:
         self.allowed = self.left = 0
+        self._meter = Meter()
 
     @contextmanager
     def metering(self) -> Iterator[None]:
         """Count a block as one question, and its effort as part of the whole rulebook's work."""
         self.allowed = self.left = LIMITS.odds_states * EFFORT_PER_STATE
         with separate_meter():
+            self._meter = THREAD.meter
             try:
                 yield
             finally:
-                THREAD.meter.used += self.allowed - max(0, self.left)
+                self._meter.used += self.allowed - max(0, self.left)
 
     def spend(self, units: int) -> None:
         """Count effort, if possible before it is made. The steps that generated code has taken count too."""
         self.left -= units
-        if self.left < THREAD.meter.used >> 2:
+        if self.left < self._meter.used >> 2:
             raise too_big("it takes too many steps")
 
     def weigh(self, products: int, total: int, factor: int = 1) -> None:
         """Count so many multiplications of a weight up to `total` by one up to `factor`."""
         bits, other = total.bit_length(), factor.bit_length()
-        self.fits(bits + other)
+        if bits + other > LIMITS.chance_bits:
+            self.fits(bits + other)
         self.spend(products + products * (bits + other + (bits * other >> 7)) // 3000)
 
     def hold(self, states: int, bits: int = 0) -> None:

@@ -32,7 +32,7 @@ class Distribution:
     def weights(self) -> dict[Any, int]:
         """The outcomes in order, each with its share of `total`."""
         weights = self.spread.weights
-        return {value: weights[value] for value in in_order(weights.keys() - self._vague)}
+        return {value: weights[value] for value in in_order(weights.keys() - self._vague if self._vague else weights)}
 
     @property
     def total(self) -> int:

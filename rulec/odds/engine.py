@@ -76,6 +76,8 @@ class Engine:
                 except RecursionError:
                     raise too_big("its rules and formulas are nested too deeply") from None
                 cuts = found.cuts
+                if not cuts:
+                    return found
                 if len(found.spread.weights) > _ENOUGH_TEXTS or found.cut < Fraction(1, 10**13) or depth.nesting > 40:
                     cuts.discard(NESTED)
                 if depth.deeper(cuts) == depth or (is_enough and is_enough(found)):

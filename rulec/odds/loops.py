@@ -31,7 +31,7 @@ def looping(planner: Planner, pruned: Pruned, block: Block) -> Plan:
     def result_plan(node: ir.Expr, within: ir.Node | None) -> Plan:
         if isinstance(node, ir.Again):
             return planner.together([argument.value for argument in node.arguments], block)
-        if isinstance(node, ir.If):
+        if isinstance(node, ir.If) and any(isinstance(part, ir.Again) for part in ir.walk(node)):
             return planner.choice(node, result_plan)
         value = planner.plan(node, within)
         return lambda scope: value(scope).ended()

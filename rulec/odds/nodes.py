@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from rulec import ir
@@ -13,7 +12,6 @@ ITEM = "the item"  # In a Fold, each item of the list in turn.
 _CONSTANT = Traits(frozenset(), False)
 
 
-@dataclass(frozen=True, repr=False)
 class Fold(ir.Node):
     """A Reading whose values are still expressions: `item`, for each item for which `condition` holds."""
 
@@ -24,7 +22,6 @@ class Fold(ir.Node):
     size: ir.Expr | None = None
 
 
-@dataclass(frozen=True, repr=False)
 class Folded(ir.Expr):
     """A random list that is only ever read by these folds."""
 
@@ -32,21 +29,18 @@ class Folded(ir.Expr):
     folds: tuple[Fold, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Ask(ir.Call):
     """A call of which only a part of the result is needed."""
 
     need: Any
 
 
-@dataclass(frozen=True, repr=False)
 class AskFight(ir.Fight):
     """A fight of whose result only these fields are read."""
 
     fields: frozenset[str]
 
 
-@dataclass(frozen=True, repr=False)
 class Block(ir.Expr):
     """Lines and a result, with names of their own."""
 
@@ -54,7 +48,6 @@ class Block(ir.Expr):
     result: ir.Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Steps(ir.Statement):
     """Gives each name one item of a tuple."""
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from rulec import ir
 from rulec.odds import vague
 from rulec.odds.context import Names, Plan, picker
 from rulec.odds.spread import Cut, Failure, Spread, stopped
 from rulec.odds.vague import Unsettled, Vague
+from rulec.runtime.dice import pool
 from rulec.runtime.errors import RuleError
 
 if TYPE_CHECKING:
@@ -56,6 +57,9 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
             return lambda scope: node.value
         case ir.Compare(left=ir.Local(type=ir.Int()), right=ir.Local(type=ir.Int()) | ir.Literal(type=ir.Int())):
             return _threshold(node.operator, plain_value(planner, node.left), plain_value(planner, node.right))
+        case ir.Pool(count=ir.Local(name=name)):
+            die = str(node.die)
+            return lambda scope: pool(scope[name], die) if type(scope[name]) is int else _too_vague(scope[name])
         case ir.MakeList(items=items) | ir.Builtin(name="a tuple", arguments=items) if all(map(_is_atom, items)):
             values = [plain_value(planner, item) for item in items]
             return lambda scope: tuple([value(scope) for value in values])
@@ -65,6 +69,10 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
                 fields = [plain_value(planner, field) for field in operation.operands]
                 return lambda scope: operation.function(*[field(scope) for field in fields])
     return _generated(planner, node)
+
+
+def _too_vague(value: Vague) -> NoReturn:
+    raise vague.unsettled(value)
 
 
 def _is_atom(node: ir.Expr) -> bool:

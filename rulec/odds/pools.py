@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
-from math import comb
-from typing import Any, NamedTuple
+from typing import Any
 
-from rulec.odds.budget import Budget
 from rulec.odds.context import Context
-from rulec.odds.readings import REDUCERS, SKIPPED, Reading, Reducer, itself, joined
+from rulec.odds.faces import FaceByFace, classes_of, multisets
+from rulec.odds.readings import Reading, itself, joined
 from rulec.odds.spread import UNSETTLED, Spread, mix, stopped
 from rulec.odds.totals import Exploding, one_die
 from rulec.odds.vague import INFINITY, OpenList, Unsettled, Vague, lowest_of, vague_parts
@@ -19,14 +16,6 @@ from rulec.runtime.dice import Dice, Term
 from rulec.runtime.roller import kept_faces
 
 EVERY_FACE = (Reading("bag"),)
-
-
-class _Class(NamedTuple):
-    """Faces that no reading tells apart: one of them, their weight, and what each reading makes of them."""
-
-    face: Any
-    weight: int
-    values: tuple[Any, ...]
 
 
 def faces_of(dice: Dice, readings: Sequence[Reading], context: Context) -> Spread:
@@ -142,108 +131,15 @@ class _Pool:
         self.budget.spend(4 * len(die.weights) * len(readings))
         counted = range(term.number)[term.counted(term.number)]
         is_ordered = bool(term.keep) or any(reading.window or reading.reducer == "list" for reading in readings)
-        classes = _classes(die, readings, is_ordered)
+        classes = classes_of({face: die.weights[face] for face in _descending(list(die.weights))}, readings, is_ordered)
         total = die.total**term.number
         if not term.keep and any(not r.window and r.reducer in ("bag", "list") for r in readings):
             if any(r.value is itself and not r.window and r.reducer in ("bag", "list") for r in readings):
-                return Spread(_multisets(classes, term.number, self.budget), total)
+                return Spread(multisets(classes, term.number, self.budget), total)
         elif not is_ordered and len(classes) > 3:
             single = Spread({(kind.face,): kind.weight for kind in classes}, die.total)
             return joined([single] * term.number, readings, self.budget).map(_descending)
         elif not is_ordered and len(classes) == 2:
-            return Spread(_multisets(classes, term.number, self.budget), total)
-        lists = _face_by_face(classes, term.number, counted, readings, self.budget)
+            return Spread(multisets(classes, term.number, self.budget), total)
+        lists = FaceByFace(term.number, counted, readings, self.budget).lists(classes)
         return Spread(lists, total) if is_ordered else Spread(lists, total).map(_descending)
-
-
-def _classes(die: Spread, readings: Sequence[Reading], is_ordered: bool) -> list[_Class]:
-    """From the highest down. Where the place of a die matters, only neighbouring faces share a class."""
-    values = {face: tuple([reading.value(face) for reading in readings]) for face in _descending(list(die.weights))}
-    if is_ordered:
-        groups = [list(faces) for _, faces in groupby(values, values.__getitem__)]
-    else:
-        alike: dict[tuple[Any, ...], list[Any]] = {}
-        for face, read in values.items():
-            alike.setdefault(read, []).append(face)
-        groups = list(alike.values())
-    return [_Class(faces[0], sum(map(die.weights.__getitem__, faces)), values[faces[0]]) for faces in groups]
-
-
-def _multisets(classes: list[_Class], number: int, budget: Budget) -> dict[tuple[Any, ...], int]:
-    count = comb(number + len(classes) - 1, number)
-    budget.hold(count, 32 * number)
-    budget.spend(count * (3 + number // 8))
-    done: dict[tuple[Any, ...], int] = {}
-    partial_lists: list[tuple[tuple[Any, ...], int]] = [((), 1)]
-    for kind in classes:
-        longer = []
-        budget.spend(len(partial_lists))
-        for faces, weight in partial_lists:
-            left = number - len(faces)
-            done[faces + (kind.face,) * left] = weight * kind.weight**left
-            if kind is not classes[-1]:
-                longer += [(faces + (kind.face,) * n, weight * comb(left, n) * kind.weight**n) for n in range(left)]
-        partial_lists = longer
-    return done
-
-
-def _face_by_face(
-    classes: list[_Class], number: int, counted: range, readings: Sequence[Reading], budget: Budget
-) -> dict[tuple[Any, ...], int]:
-    """Say how many dice show each class in turn, and stop as soon as no reading looks at the dice that are left."""
-    windows = [_places(reading, counted) for reading in readings]
-    reducers = [REDUCERS["list" if reading.reducer == "bag" else reading.reducer] for reading in readings]
-    joins = [reducer.join for reducer in reducers]
-    last_read = max((window.stop for window in windows if window), default=0)
-    is_ordered = any(len(window) < number for window in windows)
-    lower = sum(kind.weight for kind in classes)
-    total = lower**number
-    # For each number of dice placed: the weight and one list for each summary. Past `last_read` they are all done.
-    states: dict[int, dict[Any, list[Any]]] = {0: {tuple(reducer.empty for reducer in reducers): [1, ()]}}
-    done: dict[Any, list[Any]] = {}
-    for kind in classes:
-        lower -= kind.weight
-        following: dict[int, dict[Any, list[Any]]] = {}
-        shown = _Shown(kind, reducers, windows)
-        for placed, summaries in states.items():
-            left, needed = number - placed, max(0, last_read - placed)
-            rest, ways = (kind.weight + lower) ** left, 1
-            budget.weigh((len(summaries) + 1) * (needed + 1 if lower else 1) * (2 + len(readings)), total, rest)
-            for count in range(0 if lower else needed, needed + 1):
-                if count < needed:
-                    share, target = ways, following.setdefault(placed + count, {})
-                    rest -= ways * lower ** (left - count)
-                    ways = ways * (left - count) * kind.weight // (count + 1)
-                else:
-                    share, target = rest, done
-                extra = shown[placed if is_ordered else 0, count]
-                for summary, (weight, faces) in summaries.items():
-                    key = tuple(map(operator.call, joins, summary, extra))
-                    if key in target:
-                        target[key][0] += weight * share
-                    else:
-                        target[key] = [weight * share, faces + (kind.face,) * (count if count < needed else left)]
-            budget.hold(len(done) + sum(map(len, following.values())))
-        states = following
-    return {faces[counted.start : counted.stop]: weight for weight, faces in done.values()}
-
-
-class _Shown(dict[tuple[int, int], list[Any]]):
-    """What each reading makes of so many dice of one class, after so many others."""
-
-    def __init__(self, kind: _Class, reducers: list[Reducer], windows: list[range]) -> None:
-        self._readings = list(zip(reducers, windows, kind.values, strict=True))
-
-    def __missing__(self, key: tuple[int, int]) -> list[Any]:
-        placed, count = key
-        summaries = self[key] = []
-        for reducer, window, value in self._readings:
-            copies = min(placed + count, window.stop) - max(placed, window.start)
-            summaries.append(reducer.copies(value, copies) if copies > 0 and value is not SKIPPED else reducer.empty)
-        return summaries
-
-
-def _places(reading: Reading, counted: range) -> range:
-    if reading.window == "lowest":
-        return counted[max(0, len(counted) - reading.size) :]
-    return counted[: reading.size] if reading.window else counted

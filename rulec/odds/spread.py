@@ -67,7 +67,7 @@ class Spread:
     def ended(self) -> Spread:
         """This spread with every value as a result that stops."""
         results: dict[Hashable, int] = {Ended(value): weight for value, weight in self.weights.items()}
-        add_into(results, self.stops)
+        results.update(self.stops)
         return Spread({}, self.total, results)
 
     def resumed(self) -> Spread:

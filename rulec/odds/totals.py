@@ -184,7 +184,7 @@ def _highest(die: Spread, number: int, kept: int, budget: Budget, below: int | N
             budget.spend(kept * product_cost(room * bits // 16, higher.bit_length() // 8) + size * bits // 4000)
             for above in reversed(range(kept)):
                 rest = number - above
-                too_few = sum(comb(rest, same) * weight**same * lower ** (rest - same) for same in range(kept - above))
+                too_few = sum([comb(rest, n) * weight**n * lower ** (rest - n) for n in range(kept - above)])
                 ways = comb(number, above) * ((weight + lower) ** rest - too_few)
                 polynomial = (polynomial * (higher & mask) + ways) & mask
             sums += polynomial << bits * kept * (face - low)

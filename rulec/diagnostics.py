@@ -8,16 +8,18 @@ from typing import Literal, NamedTuple
 class Source:
     """The text of one file, with `\\n` line ends. A file is loaded once, so sources compare by identity."""
 
-    __slots__ = ("name", "text")
+    __slots__ = ("_lines", "name", "text")
 
     def __init__(self, name: str, text: str) -> None:
         self.name = name  # As shown to the user: a path with forward slashes, relative where possible.
         self.text = text
+        self._lines: list[str] | None = None
 
     def line(self, number: int) -> str:
         """The text of a line, counted from 1; empty past the end."""
-        lines = self.text.split("\n", number)
-        return lines[number - 1] if 0 < number <= len(lines) else ""
+        if self._lines is None:
+            self._lines = self.text.split("\n")
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
     def __repr__(self) -> str:
         return f"Source({self.name!r})"
@@ -39,7 +41,7 @@ class Span(NamedTuple):
     @property
     def text(self) -> str:
         """What the author wrote here, on one line."""
-        lines = self.source.text.split("\n", self.end_line)[self.line - 1 : self.end_line] or [""]
+        lines = [self.source.line(number) for number in range(self.line, self.end_line + 1)] or [""]
         lines[-1] = lines[-1][: self.end_column - 1]
         lines[0] = lines[0][self.column - 1 :]
         return " ".join(line.strip() for line in lines)

@@ -198,7 +198,7 @@ def _index(node: tree.Index, scope: Scope, expected: ir.Type | None) -> ir.Expr:
     if len(node.keys) != len(wanted):
         needs = " and ".join(map(type_noun, wanted))
         message = f"{sentence(quoted(node.owner.span))} is looked up by {needs}."
-        return scope.error("wrong-keys", node.span, message, f"Put {len(wanted)} in the square brackets.")
+        return scope.error("wrong-keys", node.span, message, f"Put just {needs} in the square brackets.")
     keys = tuple(check_as(key, scope, kind, subject) for key, kind in zip(node.keys, wanted, strict=True))
     if isinstance(keys[0], ir.Literal) and isinstance(keys[0].value, int) and keys[0].value < 1:
         message = f"Lists are counted from 1, so there is no item {keys[0].value}."

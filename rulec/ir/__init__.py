@@ -49,7 +49,6 @@ from rulec.ir.expressions import (
     MakeText,
     MemberRef,
     Negate,
-    Node,
     Not,
     Odds,
     Otherwise,
@@ -60,6 +59,7 @@ from rulec.ir.expressions import (
     Roll,
     With,
 )
+from rulec.ir.node import Node
 from rulec.ir.rulebook import Item, Layer, Rulebook, Section
 from rulec.ir.statements import Change, Check, Delay, Do, Repeat, Require, Spend, Statement, Step, Time, When
 from rulec.ir.tables import Cell, Column, Interval, Key, Row

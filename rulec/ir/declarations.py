@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
-from rulec.ir.expressions import Argument, Expr, Loop, MakeRecord, Node
+from rulec.ir.expressions import Argument, Expr, Loop, MakeRecord
+from rulec.ir.node import Node
 from rulec.ir.statements import Statement
 from rulec.ir.tables import Column, Key, Row
 from rulec.ir.types import RecordType, Type
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Declaration(Node):
+class Declaration(Node, kw_only=True):
     """Its span is its name where it was declared or last replaced; an amended part has the span of its amendment."""
 
     name: str
@@ -29,18 +29,15 @@ class Declaration(Node):
         return self.name.startswith("_")
 
 
-@dataclass(frozen=True, repr=False)
 class Member(Node):
     name: str
     label: str
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Choice(Declaration):
+class Choice(Declaration, kw_only=True):
     members: tuple[Member, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Parameter(Node):
     """A parameter, or a field of a record. A default throws no dice and uses no other parameter."""
 
@@ -50,8 +47,7 @@ class Parameter(Node):
     default: Expr | None = None
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Record(Declaration):
+class Record(Declaration, kw_only=True):
     """A declared record, or the result of the function named in `result_of`, whose name has a space in it.
 
     A field whose name has a space in it carries something for the runtime, and no author or program sees it.
@@ -61,14 +57,12 @@ class Record(Declaration):
     result_of: str | None = None
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Constant(Declaration):
+class Constant(Declaration, kw_only=True):
     type: Type
     value: Expr
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Function(Declaration):
+class Function(Declaration, kw_only=True):
     """Something that is called. `rolls` and `sees_fight` take in everything that it calls."""
 
     parameters: tuple[Parameter, ...]
@@ -77,8 +71,7 @@ class Function(Declaration):
     sees_fight: bool = False
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Rule(Function):
+class Rule(Function, kw_only=True):
     """Step, Require and When lines, then a result. A rule that gives all its steps ends in a MakeRecord of them."""
 
     body: tuple[Statement, ...]
@@ -86,8 +79,7 @@ class Rule(Function):
     gives_steps: bool = False
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Table(Function):
+class Table(Function, kw_only=True):
     """The first row that matches wins, and in a grid the first column. Only text keys can fail to match.
 
     Amendments are merged in, so rows overlap only under `first_match`, or in a later `otherwise` or text `any` row.
@@ -116,19 +108,16 @@ class Table(Function):
                 yield row.keys, MakeRecord(row.span, self.returns, fields)
 
 
-@dataclass(frozen=True, repr=False)
 class ModifierLine(Node):
     label: str
     condition: Expr | None
     value: Expr
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Modifiers(Function):
+class Modifiers(Function, kw_only=True):
     lines: tuple[ModifierLine, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Grant(Node):
     """What is gained at level `first`, and again every `every` levels up to `last` (None: with no end)."""
 
@@ -141,7 +130,6 @@ class Grant(Node):
     options: tuple[str, ...] = ()  # Empty with `picks`: any member that the track does not grant outright.
 
 
-@dataclass(frozen=True, repr=False)
 class Track(Node):
     """The grants for one member of the track parameter's choice; None if the schedule has no such parameter."""
 
@@ -149,8 +137,7 @@ class Track(Node):
     grants: tuple[Grant, ...]
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Schedule(Function):
+class Schedule(Function, kw_only=True):
     """Its last parameter is the level, and a parameter before that selects the track."""
 
     choice: str | None
@@ -158,8 +145,7 @@ class Schedule(Function):
     tracks: tuple[Track, ...]
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Action(Function):
+class Action(Function, kw_only=True):
     """The lines up to the last Time run when it starts, and the rest when it lands."""
 
     body: tuple[Statement, ...]
@@ -169,8 +155,7 @@ class Action(Function):
     foe: str | None = None
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
-class Combat(Declaration):
+class Combat(Declaration, kw_only=True):
     """`lines` holds a Rule for each line that is worked out, named as the line is, over `me` (and `foe`) or `side`.
 
     `initiative` always gives a list; `tactic` gives a Plan, and `round_start` and `round_end` a Plan or none.
@@ -190,7 +175,6 @@ class Combat(Declaration):
         return self.line("initiative") is not None
 
 
-@dataclass(frozen=True, repr=False)
 class Example(Node):
     """Step and Check lines, run on scripted dice."""
 
@@ -200,7 +184,6 @@ class Example(Node):
     prose: str = ""
 
 
-@dataclass(frozen=True, repr=False)
 class Chart(Node):
     title: str
     loops: tuple[Loop, ...]
@@ -208,14 +191,12 @@ class Chart(Node):
     prose: str = ""
 
 
-@dataclass(frozen=True, repr=False)
 class Prose(Node):
     """Prose that stands alone."""
 
     text: str
 
 
-@dataclass(frozen=True, repr=False)
 class Removal(Node):
     """An inherited declaration or chart that a layer dropped."""
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
-from rulec.ir.expressions import Call, Expr, Loop, Node
+from rulec.ir.expressions import Call, Expr, Loop
+from rulec.ir.node import Node
 
 
 class Statement(Node):
     """One line of a block."""
 
 
-@dataclass(frozen=True, repr=False)
 class Step(Statement):
     """Gives a name a value. An author sets each name once; lowered actions set theirs again."""
 
@@ -21,7 +20,6 @@ class Step(Statement):
     label: str = ""
 
 
-@dataclass(frozen=True, repr=False)
 class Require(Statement):
     """Raises RequirementError with the message, worked out only then, unless the condition holds."""
 
@@ -30,7 +28,6 @@ class Require(Statement):
     wastes_action: bool = True  # Unset in a check that lowering adds, which raises a plain RuleError.
 
 
-@dataclass(frozen=True, repr=False)
 class When(Statement):
     """Ends the rule with `result` if the condition holds."""
 
@@ -38,14 +35,12 @@ class When(Statement):
     result: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Check(Statement):
     """A condition of an example."""
 
     condition: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Repeat(Statement):
     """Runs its body on each turn of the loops (once if there are none) on which the condition holds.
 
@@ -57,13 +52,11 @@ class Repeat(Statement):
     body: tuple[Statement, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class Time(Statement):
     name: Literal["windup", "takes", "recovery"]
     value: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Change(Statement):
     """`=`, `+=` or `-=` on a record parameter (a Local), or on a FieldOf or ItemOf that leads from one."""
 
@@ -72,19 +65,16 @@ class Change(Statement):
     value: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Spend(Statement):
     amount: Expr
     target: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Delay(Statement):
     fighter: Expr
     amount: Expr
 
 
-@dataclass(frozen=True, repr=False)
 class Do(Statement):
     """Another action's effects, written back to the arguments for the parameters that it changes."""
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from fractions import Fraction
 from typing import NamedTuple
 
-from rulec.ir.expressions import Expr, Node
+from rulec.ir.expressions import Expr
+from rulec.ir.node import Node
 
 
 class Interval(NamedTuple):
@@ -22,7 +23,6 @@ class Interval(NamedTuple):
         return above and (self.high is None or (number < self.high if self.high_open else number <= self.high))
 
 
-@dataclass(frozen=True, repr=False)
 class Key(Node):
     """The values of one parameter that a row or a grid's column is for.
 
@@ -36,7 +36,6 @@ class Key(Node):
     matches_all: bool = False
 
 
-@dataclass(frozen=True, repr=False)
 class Cell(Node):
     """A result, already converted to its column's type. It may use the table's parameters."""
 
@@ -45,7 +44,6 @@ class Cell(Node):
     is_formula: bool = False  # Written with `=`.
 
 
-@dataclass(frozen=True, repr=False)
 class Column(Node):
     """A column of results: a grid's has a `key`, and one of several has the `field` that it fills."""
 
@@ -54,7 +52,6 @@ class Column(Node):
     field: str | None = None
 
 
-@dataclass(frozen=True, repr=False)
 class Row(Node):
     """A key for each key column, and a cell for each column of results."""
 

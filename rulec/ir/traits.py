@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from rulec.ir.builtins import BUILTINS
 from rulec.ir.declarations import Function
-from rulec.ir.expressions import Best, Builtin, Call, Comprehension, Fight, Local, Node, Odds, Roll
+from rulec.ir.expressions import Best, Builtin, Call, Comprehension, Fight, Local, Odds, Roll
+from rulec.ir.node import Node
 from rulec.ir.statements import Repeat
 from rulec.ir.walk import children
 

@@ -1,0 +1,101 @@
+"""Runs every snippet and command of the manual.
+
+A `rulec` fence is a whole rulebook, which must pass its examples or give the `error=` code; `name=` saves a fence for
+those after it. In a `console` fence each `$ rulec` line is run, and what is shown below it must be in its output,
+with `…` for anything left out. A `python` fence is run, unless `from=` names a file of which it is an excerpt.
+"""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rulec import check, ir
+from rulec.runtime.limits import LIMIT_NAMES, LIMITS
+from tests.support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^```(\w+)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+
+
+def read(path):
+    return path.read_text(encoding="utf-8")
+
+
+def assert_shown(shown, output):
+    text, position = " ".join(output.split()), 0
+    for piece in (" ".join(piece.split()) for line in shown.split("\n") for piece in line.split("…")):
+        position = text.find(piece, position)
+        assert position >= 0, f"{piece!r} is not in:\n{output}"
+
+
+def run_console(body, rulec):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.MULTILINE):
+        program, *words = shlex.split(command, comments=True)
+        assert program == "rulec", command
+        result = rulec(*words)
+        assert result.exit_code == (1 if command.endswith("# exits 1") else 0), f"{command}\n{result.output}"
+        assert_shown(shown, result.output)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_snippets_and_commands(page, rulec, write):
+    text = read(page)
+    shutil.copytree(ROOT / "docs/tour", "docs/tour")
+    if "name=rulebooks/" not in text:
+        for folder in ("rulebooks", "generated"):
+            shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("*.pdf"))
+    programs = []
+    for language, info, body in FENCE.findall(text):
+        options = dict(option.split("=") for option in info.split())
+        path = write(options.get("name", "snippet.rulec"), body) if "name" in options or language == "rulec" else None
+        if language == "rulec":
+            found = check(path, examples=True)
+            expected = {options["error"]} if "error" in options else set()
+            assert {each.code for each in found} == expected, (body, [each.message for each in found])
+        elif language == "console":
+            run_console(body, rulec)
+        elif "from" in options:
+            assert_shown(body.replace("...", "…"), read(Path(options["from"])))
+        elif language == "python":
+            programs.append(body)
+    if programs:
+        command = [sys.executable, write("snippet.py", "\n".join(programs))]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", FENCE.sub("", read(page))):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", read(path), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings], anchor
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read(PAGES[0])] == []
+
+
+def test_the_error_codes_are_those_of_the_source():
+    source = "".join(read(path) for path in (ROOT / "rulec").rglob("*.py"))
+    listed = set(re.findall(r"^\| `([a-z-]+)` \|", read(ROOT / "docs/errors.md"), re.MULTILINE))
+    raised = set(re.findall(r'(?:error|warning|Diagnostic|LoadError|Mistake)\(\s*"([a-z]+(?:-[a-z]+)*)",', source))
+    assert raised - listed == set()
+    assert {code for code in listed if f'"{code}"' not in source} == set()
+
+
+def test_every_limit_is_listed_with_its_default():
+    rows = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", read(ROOT / "docs/limits.md"), re.MULTILINE)
+    assert dict(rows) == {name: f"{getattr(LIMITS, name):,}" for name in LIMIT_NAMES}
+
+
+def test_every_built_in_function_is_listed():
+    text = read(ROOT / "docs/language.md")
+    assert [name for name in ir.BUILTINS if " " not in name and f"`{name}(" not in text] == []

@@ -68,7 +68,15 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
         yield "Act", "take one action on your turn", None
     yield from step("out", "Out of the fight", "when {}")
     yield from step("round_end", "End of the round")
-    yield from step("flees", "Flight", "after each round, a side flees when {}")
+    match flees := combat.line("flees"):
+        case ir.Rule(body=(), result=ir.Call(name=name, arguments=[ir.Argument(value=ir.Local())])) if name[0] != "_":
+            yield (
+                "Flight",
+                f"after each round, see {context.book.functions[name].label} for whether a side flees",
+                flees,
+            )
+        case _:
+            yield from step("flees", "Flight", "after each round, a side flees when {}")
     if combat.limit:
         unit = "rounds" if combat.has_rounds else "actions"
         yield "Draw", f"after {context.values.worked_out(combat.limit)} {unit}", combat.limit

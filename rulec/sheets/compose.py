@@ -79,9 +79,18 @@ def _is_printed(context: Context, item: ir.Item) -> bool:
         return isinstance(item, ir.Action) and not item.original_of
     if isinstance(item, ir.Example):
         return not (context.brief or context.only_changes) and examples.is_worked_example(context.book, item)
+    if isinstance(item, ir.Rule) and context.brief and _is_retold(context, item):
+        return False
     if isinstance(item, ir.Record) and item.result_of:
         return False
     return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
+
+
+def _is_retold(context: Context, rule: ir.Rule) -> bool:
+    """Whether a replaced rule's prose is repeated in that of its replacement."""
+    replacement = context.book.functions.get(rule.original_of or "")
+    told = "".join(strings(tuple(context.prose(rule))))
+    return bool(replacement and told and told in "".join(strings(tuple(context.prose(replacement)))))
 
 
 def _sections(context: Context, picked: list[ir.Section]) -> Iterator[Section]:

@@ -22,7 +22,10 @@ def grid(
 ) -> Grid:
     """A grid with numbers to the right, short notation in the middle and words to the left, unless `align` says."""
     cells = tuple(tuple(Cell(cell) if isinstance(cell, str) else cell for cell in row) for row in rows)
-    aligns = [_align([row[index].text for row in cells], index < keys) for index in range(len(headings))]
+    aligns = [
+        _align([row[index].text + row[index].aside * (index >= keys) for row in cells], index < keys)
+        for index in range(len(headings))
+    ]
     if align:
         aligns[keys:] = [align] * len(aligns[keys:])
     if across and len(set(aligns[keys:])) > 1:

@@ -122,9 +122,13 @@ def modifiers_panel(context: Context, modifiers: ir.Modifiers) -> Panel:
     say = context.say.inside(modifiers)
     rows = []
     for line in context.shown(modifiers, modifiers.lines):
-        is_fixed = isinstance(say.seen(line.value), ir.Literal | ir.ConstantRef)
-        amount = signed(say.text(line.value)) if is_fixed else say.text(line.value)
+        value = say.seen(line.value)
+        is_fixed = isinstance(value, ir.Literal | ir.ConstantRef)
+        amount = signed(say.text(value)) if is_fixed else say.text(value)
+        if isinstance(value, ir.Negate) and amount.startswith("−("):
+            amount = f"minus {say.phrase(value.operand).after_of}"
         is_said = line.condition and not (is_fixed and (context.brief or say.plumbing.stays_in(line.condition)))
         aside = f"if {say.text(line.condition)}" if line.condition and is_said else ""
-        rows.append([Cell(line.label, context.marks(modifiers, line), aside=aside), Cell(capital(amount))])
+        label = Cell(line.label, context.marks(modifiers, line), aside=aside if is_fixed else "")
+        rows.append([label, Cell(capital(amount), aside="" if is_fixed else aside)])
     return context.panel(modifiers, grid(["When", "Modifier"], rows))

@@ -277,7 +277,11 @@ class Wording:
             if isinstance(second, ir.Range):
                 among = f"from {wording_lists.ends(self, second)}"
             elif isinstance(second, ir.MakeList) and second.items:
-                among = "one of " + ", ".join(self.phrase(item).closed for item in second.items)
+                items = [self.phrase(item).closed for item in second.items]
+                if operator == "in" or len(items) == 1:
+                    said = says(left, "is", notation.series(items, "or"), operator == "in")
+                    return said._replace(level=Level.LOGIC) if len(items) > 1 else said
+                return says(left, "is", f"neither {' nor '.join(items)}")
             else:
                 among = f"in {right.after_of}"
             return says(left, "is", among, operator == "in")

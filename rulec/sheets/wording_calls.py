@@ -69,7 +69,13 @@ def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument])
         return Phrase(tight)
     if any(part.level > Level.NAME for part in parts):
         return Phrase(f"{label} ({parts[0].text})" if len(parts) == 1 else tight)
-    return Phrase(f"{label} for {series([part.text for part in parts])}", Level.OF, tight)
+    texts = [part.text for part in parts]
+    values = [say.seen(given[parameter.name].value) for parameter in parameters]
+    match values:
+        case [ir.FieldOf(owner=first), ir.FieldOf(owner=second)] if first == second:
+            whose = f"{say.phrase(first).possessive} "
+            texts[1] = texts[1].removeprefix(whose) if texts[0].startswith(whose) else texts[1]
+    return Phrase(f"{label} for {series(texts)}", Level.OF, tight)
 
 
 def _passed_on(argument: ir.Argument) -> bool:

@@ -94,12 +94,12 @@ def report_lines(cast: Cast, result: Simulation) -> Iterator[str]:
     yield from table(("Outcome", "Fights", "Share", "95% interval"), rows)
     yield from _histogram("Rounds" if cast.combat.has_rounds else "Time", result)
     yield from _casualties(cast, result)
-    rows = [
+    uses = [
         (cast.action(action), str(side), f"{n:,}", f"{n / runs:.2f}", f"{result.wasted[side - 1].get(action, 0):,}")
         for side in sides
         for action, n in result.used[side - 1].items()
     ]
-    yield from table(("Action", "Side", "Used", "A fight", "Wasted"), rows)
+    yield from table(("Action", "Side", "Used", "A fight", "Wasted"), uses)
 
 
 def _histogram(title: str, result: Simulation) -> Iterator[str]:

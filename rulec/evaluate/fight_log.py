@@ -164,7 +164,7 @@ def _what(cast: Cast, event: Event) -> str:
         case "tiebreak":
             return f"{who} breaks the tie with {cast.value(event.value)}."
         case "start":
-            return f"{who} starts {aimed}."
+            return f"{who} starts {aimed}{'' if event.value is None else f', to land at {to_text(event.value)}'}."
         case "wait":
             return f"{who} is still busy with {action}." if action else f"{who} loses this moment."
         case "land":

@@ -11,11 +11,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from rulec.runtime.clock import State
 from rulec.runtime.combat import Combat
 from rulec.runtime.dice import Dice
 from rulec.runtime.limits import THREAD, charge
 from rulec.runtime.numbers import Number, Percent, sized
+from rulec.runtime.position import State
 from rulec.runtime.roller import Roller
 from rulec.runtime.roster import Roster
 from rulec.runtime.timekeeping import make_clock

@@ -37,6 +37,7 @@ class Branches(Roller):
         """The odds of what the work gives, which is a stop if it is Ended. It must choose only by `take` and `pick`."""
         trail = self._trail = []
         by_total: dict[int, tuple[dict[Hashable, int], dict[Hashable, int]]] = {}
+        outcome: Any
         while True:
             self._depth = 0
             try:

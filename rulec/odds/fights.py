@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from rulec.ir.lowering import land_name, line_name, start_name
+from rulec.odds.branches import Branches
+from rulec.odds.budget import too_big
 from rulec.odds.chain import solve
-from rulec.odds.spread import UNSETTLED, Ended, Failure, Spread, failure, mix, stopped
-from rulec.runtime.clock import State
+from rulec.odds.spread import UNSETTLED, Ended, Failure, Spread, certain, failure, stopped
 from rulec.runtime.combat import NO_FIGHT, Combat, Move
-from rulec.runtime.errors import LimitError, RequirementError, RuleError
+from rulec.runtime.errors import LimitError, RuleError
 from rulec.runtime.fighting import result_of
+from rulec.runtime.limits import LIMITS, metering
+from rulec.runtime.position import State
 from rulec.runtime.roller import Roller
 from rulec.runtime.roster import Roster, enrol
 from rulec.runtime.timekeeping import make_clock
@@ -21,8 +27,10 @@ from rulec.runtime.values import Record
 if TYPE_CHECKING:
     from rulec.odds import Engine
 
-ENDLESS = "The fight can never end: it comes to a point from which no side can win. Give the combat a `limit`."
+_ENDLESS = "The fight can never end: it comes to a point from which no side can win. Give the combat a `limit`."
 _LINES = ("out", "tactic", "target", "initiative", "starts", "tiebreak", "round_start", "round_end", "flees")
+_SURVEY_AFTER = 32  # A fight's size is estimated once it has used one part in so many of the effort allowed.
+_SURVEY_STEPS = 8_000
 _PLANS = ("tactic", "round_start", "round_end")
 
 
@@ -37,71 +45,25 @@ def fight_odds(
         raise
     except RuleError as error:
         return stopped(failure(error))
-    endless = Failure(RuleError, ENDLESS, rules.name, rules.place)
+    endless = Failure(RuleError, _ENDLESS, rules.name, rules.place)
     return solve(None, fight.step, engine.budget, endless, may_grow=fight.may_grow)
 
 
-class _Stop(Exception):
-    """Abandons a step on a branch that ends in an error or is cut."""
-
-
-class _Branches(Roller):
-    """Takes one piece of work down every branch, by doing it again with the last open choice made differently."""
+class _Fighters:
+    """Numbers each different fighter, since positions made of numbers are far quicker to look up."""
 
     def __init__(self) -> None:
-        self._trail: list[_Fork] = []
-        self._depth = 0
+        self._by_value: dict[tuple[int, Record], int] = {}
+        self._by_id = {id(None): -1}
+        self._held: list[Record] = []  # So that no id is used again.
 
-    def all(self, work: Callable[[], Hashable]) -> Iterator[tuple[Hashable, bool, int, int]]:
-        """What each branch came to, whether that is a stop, and its weight over its total."""
-        trail = self._trail = []
-        while True:
-            self._depth = 0
-            try:
-                outcome, stops = work(), False
-            except _Stop as stop:
-                outcome, stops = stop.args[0], True
-            except LimitError:
-                raise
-            except RuleError as error:
-                outcome, stops = failure(error), True
-            weight = total = 1
-            for fork in trail:
-                weight *= fork.options[-1][1]
-                total *= fork.total
-            yield outcome, stops, weight, total
-            while trail and len(trail[-1].options) == 1:
-                trail.pop()
-            if not trail:
-                return
-            trail[-1].options.pop()
-
-    def take(self, find: Callable[..., Spread], *arguments: Any) -> Any:
-        """This branch's value of a spread, which is found only the first time that the work gets here."""
-        if self._depth == len(self._trail):
-            self._trail.append(_Fork(find(*arguments)))
-        value, _, stops = self._trail[self._depth].options[-1]
-        self._depth += 1
-        if not stops:
-            return value
-        if isinstance(value, Failure) and value.kind is RequirementError:
-            raise value.error()
-        raise _Stop(value)
-
-    def pick(self, options: int) -> int:
-        picked: int = self.take(lambda: Spread(dict.fromkeys(range(options), 1), options))
-        return picked
-
-
-class _Fork:
-    """The ways still to be taken at one choice, the present one last."""
-
-    __slots__ = ("options", "total")
-
-    def __init__(self, spread: Spread) -> None:
-        self.options = [(value, weight, False) for value, weight in spread.weights.items()]
-        self.options += [(stop, weight, True) for stop, weight in spread.stops.items()]
-        self.total = spread.total
+    def number(self, fighter: Any) -> int:
+        number = self._by_id.get(id(fighter))
+        if number is None:
+            number = self._by_value.setdefault((fighter._identity, fighter), len(self._by_value))
+            self._by_id[id(fighter)] = number
+            self._held.append(fighter)
+        return number
 
 
 class _ExactFight:
@@ -109,45 +71,84 @@ class _ExactFight:
 
     def __init__(self, engine: Engine, combat: Combat[Any], roster: Roster, fields: frozenset[str] | None) -> None:
         self._engine = engine
-        self._branches = _Branches()
+        self._combat = combat
+        self._branches = Branches()
+        self._fighters = _Fighters()
         self._moves: dict[Move, Move] = {}
+        self._states: list[State] = []
+        self._numbers: dict[Hashable, int] = {}
         self._keep_out = fields is None or "sides" in fields
         self._keep_time = fields is None or bool(fields & {"rounds", "time"})
-        self._effort = 8 + 2 * len(roster.fighters)
+        self._effort = 8 + len(roster.fighters)
+        self._until_survey = engine.budget.allowed // _SURVEY_AFTER // self._effort
         self.may_grow = self._keep_time or combat.reads_now
-        lines: dict[str, Any] = {line: self._line(combat.name, line) for line in _LINES if getattr(combat, line)}
+        lines: dict[str, Any] = {line: self._line(line) for line in _LINES if getattr(combat, line)}
         self._clock = make_clock(replace(combat, **lines), roster, self._branches)
         self._clock.limit = combat.limit
 
-    def step(self, state: State | None) -> Spread:
-        """What follows a state, or the start."""
-        clock, spend = self._clock, self._engine.budget.spend
+    def step(self, number: int | None) -> Spread:
+        """What follows a state, by number, or the start."""
+        clock, budget = self._clock, self._engine.budget
 
         def work() -> Hashable:
-            spend(self._effort)
-            if state is None:
+            budget.spend(self._effort)
+            self._until_survey -= 1
+            if number is None:
                 clock.start()
             else:
-                clock.step_from(state)
-            return clock.state(self._keep_out, self._keep_time) if clock.phase else Ended(self._result())
+                clock.step_from(self._states[number])
+            return self._number(clock.state(self._keep_out, self._keep_time)) if clock.phase else self._ending()
 
-        by_total: dict[int, tuple[dict[Hashable, int], dict[Hashable, int]]] = {}
-        for outcome, stops, weight, total in self._branches.all(work):
-            weights = by_total.setdefault(total, ({}, {}))[stops or type(outcome) is Ended]
-            weights[outcome] = weights.get(outcome, 0) + weight
-        # Each part holds only its own share of the whole, so the parts are added, not averaged.
-        return mix([(1, Spread(weights, total, stops)) for total, (weights, stops) in by_total.items()], 1)
+        if self._until_survey < 0:
+            self._until_survey = budget.allowed
+            affordable = _SURVEY_AFTER * (number or 1)  # States are stepped in the order of their numbers.
+            if self._survey() > min(2 * affordable, LIMITS.odds_states):
+                raise too_big("the fight can reach too many different positions")
+        return self._branches.spread(work)
 
-    def _result(self) -> Record:
+    def _number(self, state: State) -> int:
+        key = (state.phase, *map(self._fighters.number, state.fighters), state[2:])
+        number = self._numbers.setdefault(key, len(self._states))
+        if number == len(self._states):
+            self._states.append(state)
+            self._engine.budget.hold(number)
+        return number
+
+    def _ending(self) -> Ended:
         result = result_of(self._clock)
         if not self._keep_out:
             result = result._with(sides=())
-        return result if self._keep_time else result._with(rounds=0, time=0)
+        return Ended(result if self._keep_time else result._with(rounds=0, time=0))
 
-    def _line(self, combat: str, line: str) -> Callable[..., Any]:
+    def _survey(self) -> float:
+        """A low estimate of the number of states, from how seldom played fights meet in one (Chao's estimator).
+
+        Counting them one by one would take many seconds to show that a big fight is hopeless.
+        """
+        clock = make_clock(self._combat, self._clock.roster, Roller(0))
+        clock.limit = self._combat.limit
+        fights_in: Counter[State] = Counter()
+        steps = min(_SURVEY_STEPS, 20 * _SURVEY_STEPS // len(clock.roster.fighters))
+        while steps > 0:
+            seen: set[State] = set()
+            steps -= 1
+            with suppress(RuleError), metering():
+                clock.start()
+                for _ in range(min(steps, _SURVEY_STEPS // 20)):
+                    if not clock.phase:
+                        break
+                    seen.add(clock.state(self._keep_out, self._keep_time))
+                    steps -= 1
+                    clock.phase(clock)
+            fights_in.update(seen)
+        met = Counter(fights_in.values())
+        return len(fights_in) + met[1] * (met[1] - 1) / (2 * (met[2] + 1))
+
+    def _line(self, line: str) -> Callable[..., Any]:
+        name = line_name(self._combat.name, line)
         if line in _PLANS:
-            return self._branching(line_name(combat, line), lambda plan: plan and (self._move(plan[0]), plan[1]))
-        return self._branching(line_name(combat, line), read=lambda value: value)
+            return self._branching(name, change=lambda plan: plan and (self._move(plan[0]), plan[1]))
+        return self._branching(name, read=lambda value: value)
 
     def _move(self, move: Move) -> Move:
         if move not in self._moves:
@@ -160,14 +161,24 @@ class _ExactFight:
         self, name: str, change: Callable[[Any], Any] | None = None, read: Callable[[Any], Any] | None = None
     ) -> Callable[..., Any]:
         """A stand-in for a lowered rule. `read` picks out the part of its value that the clock must know exactly."""
-        engine, take = self._engine, self._branches.take
-        sees_fight = engine.host.lowered.functions[name].sees_fight
+        engine, take, number = self._engine, self._branches.take, self._fighters.number
+        rule = engine.host.lowered.functions[name]
+        known: dict[tuple[int, ...], Spread] = {}
 
         def find(*arguments: Any) -> Spread:
-            *values, scene, _ = arguments
-            spread = engine.call(name, tuple(values), scene if sees_fight else NO_FIGHT)
+            spread = engine.call(name, arguments[:-2], arguments[-2] if rule.sees_fight else NO_FIGHT)
             if read and any(engine.is_vague(read(value)) for value in spread.weights):
-                return spread.then(lambda v: stopped(UNSETTLED) if engine.is_vague(read(v)) else Spread({v: 1}, 1))
+                return spread.then(lambda value: stopped(UNSETTLED) if engine.is_vague(read(value)) else certain(value))
             return spread.map(change) if change else spread
 
-        return lambda *arguments: take(find, *arguments)
+        def by_fighters(*arguments: Any) -> Any:
+            key = tuple(map(number, arguments[:-2]))
+            spread = known.get(key) or known.setdefault(key, find(*arguments))
+            if len(spread.weights) == 1 and not spread.stops:
+                return next(iter(spread.weights))
+            return take(known.get, key)
+
+        fighter = engine.host.lowered.book.combats[self._combat.name].fighter
+        if not rule.sees_fight and all(parameter.type == fighter for parameter in rule.parameters):
+            return by_fighters
+        return partial(take, find)

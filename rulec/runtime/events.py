@@ -44,7 +44,8 @@ class Event:
     """One thing that happened. Fighters and sides are numbered from 1, in listed order.
 
     `kind` is round, initiative, tiebreak, start, wait, land, wasted, out, morale or fled. `value` is the moments of an
-    initiative, the score of a tiebreak, why an action was wasted, or whether a side's morale broke.
+    initiative, the score of a tiebreak, the time at which an action is due to land, why one was wasted, or whether a
+    side's morale broke.
     """
 
     kind: str
@@ -102,6 +103,8 @@ class Recorder:
         arguments: tuple[tuple[str, Any], ...] = ()
         if move and kind in ("start", "land"):
             arguments, value = tuple(zip(move.extras, unseated(value, clock.fighters), strict=False)), None
+        if kind == "start" and not has_rounds:
+            value = clock.owed[index]
         event = Event(
             kind,
             int(clock.now) if has_rounds else None,

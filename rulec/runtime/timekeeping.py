@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from heapq import heapify, heappop, heappush
+from itertools import compress, count
 from typing import Any
 
 from .clock import SMALL_WORK, Clock, Watcher
@@ -170,7 +171,7 @@ class Rounds(Clock):
         return not self.todo and not self._settle()
 
     def _everyone(self) -> list[int]:
-        return self._still_in(range(len(self.fighters)))
+        return list(compress(count(), self.still_in))
 
     # Times.
 
@@ -245,6 +246,17 @@ class Timeline(Clock):
             self._advance()
 
     def _next_moment(self) -> list[int] | None:
+        group = self._earliest()
+        while self.combat.reads_now:  # Then time alone can put a fighter out.
+            if self._settle():
+                return None
+            if group := self._still_in(group):
+                break
+            group = self._earliest()
+        return group
+
+    def _earliest(self) -> list[int]:
+        """Move on to the next time at which anyone is due, and give those who are."""
         queue, owed, still_in = self._queue, self.owed, self.still_in
         while True:
             time, index = heappop(queue)
@@ -256,10 +268,6 @@ class Timeline(Clock):
             if still_in[index] and owed[index] == time and index != group[-1]:
                 group.append(index)
         self.now = time
-        if self.combat.reads_now:
-            if self._settle():
-                return None
-            return self._still_in(group) or self._next_moment()
         return group
 
     def _turn(self) -> None:
@@ -288,9 +296,9 @@ class Timeline(Clock):
         self.owed[index] = due = due if type(due) is int else sized(due)
         heappush(self._queue, (due, index))
 
-    def _landed(self, index: int, recovery: Number) -> None:
+    def _landed(self, index: int, time: Number) -> None:
         self.actions += 1
-        self._hold(index, recovery)
+        self._hold(index, time)
 
     def _count_action(self) -> None:
         self.actions += 1

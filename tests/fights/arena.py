@@ -3,11 +3,10 @@
 from functools import cache
 from textwrap import dedent
 
-from tests.support import TOUR, session
-
 from rulec.runtime.fighting import Fight
 from rulec.runtime.roller import ScriptedRoller
 from rulec.runtime.values import to_text
+from tests.support import TOUR, session
 
 BASE = """
 record Fighter:
@@ -25,11 +24,11 @@ action hit(me: Fighter, foe: Fighter):
 RICH = """
 action lunge(me: Fighter, foe: Fighter):
   takes: roll d2
-  recovery: if me.hp == 1 then 1 else 0
+  recovery: length(allies(me))
   require roll d6 > 1 else "Slips"
   foe.hp -= 1 if roll d6 <= 2 + length(allies(me)) + moments_left(foe)
-  delay foe by 1 if foe.hp == 1 and foe.power == 1
-  foe.power = 0 if foe.hp == 1
+  delay foe by 1 if foe.power == 1 and length(allies(foe)) == 0
+  foe.power = 0 if length(allies(foe)) == 0
 action bleed(me: Fighter):
   me.hp -= 1 if roll d6 == 1
 """

@@ -3,8 +3,8 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rulec.evaluate.examples import run_examples
 
+from rulec.evaluate.examples import run_examples
 from rulec.runtime.errors import LimitError, RuleError
 from rulec.runtime.fighting import Fight, fight
 from rulec.runtime.limits import set_limits

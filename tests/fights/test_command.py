@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from tests.support import TOUR
 
 from tests.fights.arena import rules
+from tests.support import TOUR
 
 FIGHTS = TOUR / "fights.rulec"
 HEAVY = """

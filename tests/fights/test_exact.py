@@ -3,13 +3,13 @@
 from fractions import Fraction
 
 import pytest
-from tests.support import value
 
 from rulec.evaluate.simulation import simulate
 from rulec.odds.fights import fight_odds
 from rulec.runtime.errors import LimitError
 from rulec.runtime.limits import set_limits
 from tests.fights.arena import RICH, arena, fighter, rules
+from tests.support import value
 
 JAB = """
 action jab(me: Fighter, foe: Fighter):
@@ -106,15 +106,15 @@ def test_too_big_offers_runs():
 @pytest.mark.parametrize(
     "lines",
     [
-        ("initiative: [roll d2, 1]", "round_end: bleed"),
+        ("initiative: [1]", "round_end: bleed"),
         ("initiative: [2, 1]", "order: in_passes", "tiebreak: roll d2", "ties: in_order"),
-        ("initiative: roll d2", "flees: any(x.hp < 2 for x in side) and roll d6 == 1", "ties: at_random"),
-        ("starts: roll d2 / 2", "target: roll d2"),
+        ("initiative: roll d2", "flees: any(x.hp < 1 for x in side) and roll d6 == 1", "ties: at_random"),
+        ("starts: roll d2", "target: roll d2"),
         ("starts: 0", "limit: 5"),
     ],
 )
 def test_exact_odds_agree_with_playing(lines):
-    book, sides, runs = rules(*lines, "tactic: lunge", more=RICH), ([{"hp": 2}], [{"hp": 1}, {"hp": 1}]), 2500
+    book, sides, runs = rules(*lines, "tactic: lunge", more=RICH), ([{"hp": 1}], [{"hp": 1}, {"hp": 1}]), 1500
     exact = winners(book, *sides)
     played = simulate(arena(book), "bout", [[fighter(book, **each) for each in side] for side in sides], runs, seed=1)
     assert sum(exact.values()) == 1

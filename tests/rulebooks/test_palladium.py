@@ -48,6 +48,11 @@ def test_each_file_is_clean_and_passes_its_examples(file):
     assert failed_examples("palladium", file) == []
 
 
+def test_the_parts_that_need_no_shared_tactic_are_adopted_by_their_extends_lines_alone():
+    parts = [name for name in sorted(files_of("palladium")) if name.startswith("_") and name != "_saved_attacks.rulec"]
+    assert not findings("".join(f'extends "{name}"\n' for name in parts), files_of("palladium"))
+
+
 def test_attack_times(house):
     switched = load("palladium", "house", SWITCHED)
     for total, attacks in product(range(1, 26), range(1, 21)):

@@ -12,6 +12,10 @@ from rulec.runtime.values import to_source
 
 def work_out(session: Session, chart: ir.Chart) -> list[tuple[tuple[object, ...], object]]:
     """The values of a chart's loops on each turn, and its result for them. Raises RulebookError."""
+    return session.once(chart, lambda: _cells(session, chart))
+
+
+def _cells(session: Session, chart: ir.Chart) -> list[tuple[tuple[object, ...], object]]:
     names = [loop.name for loop in chart.loops]
     cells = []
     turn: tuple[object, ...] = ()

@@ -14,10 +14,13 @@ def check_constants(session: Session) -> list[Diagnostic]:
     """A finding for each constant, default or combat limit that fails. One that uses a failed one adds none."""
     found: list[Diagnostic] = []
     reported: list[RuleError] = []
-    for key, span in _worked_out(session.book):
+    for what, span in _worked_out(session.book):
         try:
             with session.budgeted():
-                session.defined(key)
+                if isinstance(what, ir.Expr):
+                    session.value(what)
+                else:
+                    session.defined(what)
         except RuleError as error:
             if error not in reported:
                 reported.append(error)
@@ -29,16 +32,13 @@ def check_constants(session: Session) -> list[Diagnostic]:
     return found
 
 
-def _worked_out(book: ir.Rulebook) -> Iterator[tuple[Key, Span]]:
-    """Each definition that could fail, after those that it uses."""
+def _worked_out(book: ir.Rulebook) -> Iterator[tuple[Key | ir.Expr, Span]]:
+    """Each definition or value that could fail, after those that it uses."""
     for declared in book.order:
         match declared:
             case ir.Constant(value=value) if not is_data(value):
                 yield ("constant", declared.name), value.span
             case ir.Record(fields=parameters) | ir.Function(parameters=parameters):
-                defaults = [p.default for p in parameters if p.default is not None and not is_data(p.default)]
-                if defaults:
-                    span = defaults[0].span if len(defaults) == 1 else declared.span
-                    yield ("record" if isinstance(declared, ir.Record) else "function", declared.name), span
+                yield from ((p.default, p.default.span) for p in parameters if p.default and not is_data(p.default))
             case ir.Combat(limit=ir.Expr() as limit) if not is_data(limit):
-                yield ("combat", declared.name), limit.span
+                yield limit, limit.span

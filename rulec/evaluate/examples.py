@@ -29,8 +29,8 @@ def run_examples(session: Session) -> list[ExampleRun]:
     """Run each example of the rulebook's own file, until the rulebook's work is used up."""
     runs = []
     for example in session.book.examples:
-        runs.append(_Runner(session, example).run())
-        if session.is_exhausted:
+        runs.append(session.once(example, _Runner(session, example).run))
+        if session.is_exhausted and any("rulebook_work" in finding.fix for finding in runs[-1].diagnostics):
             break
     return runs
 

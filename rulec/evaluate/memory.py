@@ -18,7 +18,7 @@ class MemoryModule:
     """Runs what an Emitter writes."""
 
     def __init__(self, context: Context, given: dict[str, object], twin: "MemoryModule | None" = None) -> None:
-        """`given` are the names that the code expects to find. Classes and constants are the twin's, if there is one."""
+        """`given` are the names that the code expects to find. Classes and constants come from a `twin`."""
         self.context = context
         self._emitter = Emitter(context)
         self._twin = twin

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from rulec import ir
 from rulec.diagnostics import Diagnostic, Note, Source, Span
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from rulec.odds import Engine
     from rulec.runtime.combat import Combat
 
+T = TypeVar("T")
+
 
 class Session:
     """Runs a rulebook's functions and expressions. Nothing is written or compiled until it is needed.
@@ -36,6 +38,7 @@ class Session:
         self.book = book
         self.lowered = Lowered(book)
         self._work = 0
+        self._results: dict[int, tuple[ir.Node, Any]] = {}  # Holding the node keeps its id from being used again.
 
     @cached_property
     def _module(self) -> MemoryModule:
@@ -110,6 +113,13 @@ class Session:
         """The Python name of a record's field."""
         return self._module.context.names.fields(record)[field]
 
+    def once(self, node: ir.Node, work_out: Callable[[], T]) -> T:
+        """The result for an example or a chart, which is worked out and paid for only the first time."""
+        if id(node) not in self._results:
+            self._results[id(node)] = node, work_out()
+        result: T = self._results[id(node)][1]
+        return result
+
     @property
     def is_exhausted(self) -> bool:
         """Whether constants, examples and charts have used up the work that one rulebook may take."""
@@ -144,7 +154,7 @@ class Session:
         if isinstance(error, LimitError):
             problem, found, advice = error.reason.rpartition(" The limit ")
             message, fix = (problem, found.lstrip() + advice) if found else (error.reason, "Make it smaller.")
-            return Diagnostic("over-limit", span, message, fix, notes)
+            return Diagnostic("limit", span, message, fix, notes)
         if isinstance(error, RequirementError):
             message = f"A requirement of {error.rule or 'this rule'} is not met: {error.reason}"
             return Diagnostic("requirement-failed", span, message, "Give it values that meet the requirement.", notes)

@@ -1,7 +1,6 @@
 """Types as Python annotations, and the quick tests that an argument has one."""
 
 from rulec import ir
-from rulec.python.code import tuple_of
 from rulec.python.quoting import quoted
 from rulec.python.scope import Scope
 
@@ -46,7 +45,7 @@ def annotation(type: ir.Type, scope: Scope, *, checked: bool = False) -> str:
             if not checked:
                 return per
             kinds = (quoted(key.name) if isinstance(key, ir.RecordType) else annotation(key, scope) for key in keys)
-            return f"{scope.helper('Annotated')}[{per}, {scope.call('Keys', tuple_of(kinds)).text}]"
+            return f"{scope.helper('Annotated')}[{per}, {scope.call('Keys', *kinds).text}]"
         case ir.FightType(fighter=fighter):
             return f"{scope.helper('FightResult')}[{annotation(fighter, scope)}]"
         case ir.Internal():

@@ -29,7 +29,16 @@ def _extreme(value: ir.Builtin, scope: Scope) -> Code:
             place = scope.place(value)
             return scope.call(value.name, scope.call("not_empty", f"({text})" if is_generator else text, place).text)
         items = only.items
-    return scope.call(value.name, *map(scope.text, items))
+    texts = list(map(scope.text, items))
+    if value.type is ir.NUMBER and len(texts) > 2:
+        return scope.call(value.name, f"{scope.helper('list')}[{scope.helper('Number')}]({tuple_of(texts)})")
+    if len(texts) == 2 and (isinstance(value.type, ir.Int) or value.type is ir.NUMBER):
+        return scope.call("higher" if value.name == "max" else "lower", *texts)
+    return scope.call(value.name, *texts)
+
+
+def _abs(value: ir.Builtin, scope: Scope) -> Code:
+    return _plain("magnitude" if value.type is ir.NUMBER else "abs", value, scope)
 
 
 def _rounded(helper: str, value: ir.Builtin, scope: Scope) -> Code:
@@ -118,7 +127,7 @@ def _with_delay(value: ir.Builtin, scope: Scope) -> Code:
 WRITERS: dict[str, Callable[[ir.Builtin, Scope], Code]] = {
     "min": _extreme,
     "max": _extreme,
-    "abs": partial(_plain, "abs"),
+    "abs": _abs,
     "clamp": partial(_plain, "clamp"),
     "round_down": partial(_rounded, "floor"),
     "round_up": partial(_rounded, "ceil"),

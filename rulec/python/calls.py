@@ -87,7 +87,7 @@ def _thrown(dice: ir.Expr, scope: Scope) -> Code:
             thrown = f"{ROLLER}.roll({number}, {sides})"
             return Code(f"{thrown} {'-' if adds < 0 else '+'} {abs(adds)}", SUM) if adds else Code(thrown)
         case ir.Arithmetic(first=first, rest=[("+" | "-", _), *_] as rest) if len(rest) < 8 and not _added(first):
-            added = [(sign, number) for sign, term in rest if (number := _added(term))]
+            added = [(sign, whole) for sign, term in rest if (whole := _added(term))]
             grows = sum(is_unbounded(term, scope) for term in [first, *(number for _, number in added)]) > 1
             if len(added) == len(rest) and not grows and not any(scope.rolls(number) for _, number in added):
                 start = _thrown(first, scope).text
@@ -99,9 +99,7 @@ def _thrown(dice: ir.Expr, scope: Scope) -> Code:
 @write.register(ir.Plan)
 def _plan(value: ir.Plan, scope: Scope) -> Code:
     move = scope.declared(("move", value.action))
-    order = [parameter.name for parameter in scope.book.functions[value.action].parameters]
-    arguments = sorted(value.arguments, key=lambda argument: order.index(argument.name))
-    return Code(tuple_of([move, tuple_of(scope.text(argument.value) for argument in arguments)]))
+    return Code(tuple_of([move, tuple_of(scope.text(argument.value) for argument in value.arguments)]))
 
 
 @write.register(ir.Fight)

@@ -1,6 +1,6 @@
 """Writes each definition when it is first asked for, and puts definitions in an order in which they can run."""
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import CodeType
 
@@ -63,9 +63,13 @@ class Emitter:
 
     def _span(self, key: Key) -> Span:
         book = self.context.book
-        declared = {"choice": book.choices, "record": book.records, "constant": book.constants, "combat": book.combats}
-        found: ir.Declaration = declared.get(key[0], self.context.lowered.functions)[key[1]]  # type: ignore[index]
-        return found.span
+        declared: dict[Kind, Mapping[str, ir.Declaration]] = {
+            "choice": book.choices,
+            "record": book.records,
+            "constant": book.constants,
+            "combat": book.combats,
+        }
+        return declared.get(key[0], self.context.lowered.functions)[key[1]].span
 
 
 def compiled(unit: Unit, file_name: str = "<rulebook>") -> CodeType:

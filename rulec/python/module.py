@@ -11,6 +11,7 @@ from jinja2 import Environment, StrictUndefined, Template
 from rulec import ir
 from rulec.ir.lowering import Lowered
 from rulec.python.code import Import
+from rulec.python.directives import directives
 from rulec.python.emitter import Emitter, compiled
 from rulec.python.names import Key
 from rulec.python.quoting import docstring
@@ -46,15 +47,16 @@ def write_module(book: ir.Rulebook, runtime: str) -> str:
     offered = [name for name in offered if name not in names.taken]
     imports |= {Import(HOME[name], name, name) for name in offered}
     exports = {*offered, *(names[key] for key in declared if not names[key].startswith("_"))}
+    spaced = _spaced(blocks)
     return _template().render(
-        directives=['mypy: disable-error-code="comparison-overlap"'],
+        directives=directives(book, "\n".join(text for _, text in spaced)),
         docstring="\n".join(docstring(_about(book))),
         imports=[
             _import_lines((needed for needed in imports if not needed.module.startswith(".")), ""),
             _import_lines((needed for needed in imports if needed.module.startswith(".")), runtime),
         ],
         exports=sorted(exports, key=_export_order),
-        blocks=_spaced(blocks),
+        blocks=spaced,
     )
 
 

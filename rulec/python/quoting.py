@@ -28,10 +28,11 @@ def comment(text: str) -> str:
 
 def docstring(text: str) -> list[str]:
     """The lines of a docstring."""
+    unwrapped = re.sub(r"(?<=\S) *\n *(?!- )(?=\S)", " ", text.strip())  # Each paragraph and list item on one line.
     lines = [
         # A lone quote needs no backslash, except against the closing ones.
         re.sub(r'(?<!")\\"(?!\\"|$)|(\\.)', lambda found: found[1] or '"', escaped(part))
-        for line in text.strip().split("\n")
+        for line in unwrapped.split("\n")
         for part in textwrap.wrap(line, _PROSE_WIDTH, break_long_words=False, break_on_hyphens=False) or [""]
     ]
     if lines[0].startswith('"'):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import singledispatch
+from itertools import count
 
 from rulec import ir
 from rulec.ir.lowering import Lowered
@@ -29,11 +30,11 @@ _HOMES = {
     ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty stepped weighed "
     "with_item",
     ".lookup": "ANY lookup no_row",
-    ".numbers": "Number Percent add_up clamp divide modulo power product round_half_away sized total whole_power "
+    ".numbers": "Number Percent add_up clamp divide higher lower magnitude modulo power product round_half_away sized total whole_power "
     "with_chances within",
     ".roller": "DEFAULT_ROLLER Roller ScriptedRoller",
     ".rules": "rule",
-    ".schedules": "Gains Grant Unlocks unlock_level",
+    ".schedules": "Grant Track Unlocks unlock_level",
     ".shapes": "Between FaceOf Keys",
     ".values": "Choice Per Record Result given or_else or_else_call",
 }
@@ -119,7 +120,12 @@ class Scope:
 
     def bind(self, name: str, bits: int) -> str:
         """Give a step or loop variable its Python name."""
-        self.values[name] = self.local(name if name in self.read else f"_{name}")
+        if name in self.read:
+            self.values[name] = self.local(name)
+        else:  # Linters know a name that nothing reads by its leading underscore.
+            stem = f"_{spelling(name).strip('_') or 'unused'}"
+            free = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
+            self.values[name] = self.local(next(one for one in free if one not in self._locals | self._globals))
         self.bits[name] = bits
         return self.values[name]
 

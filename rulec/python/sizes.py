@@ -93,7 +93,7 @@ class Sizes:
                 return self._bits_of_result(name)
             case ir.Arithmetic(first=first, rest=rest):
                 sizes = [self.bits(first, steps), *(self.bits(operand, steps) for _, operand in rest)]
-                adds = rest[0][0] in "+-" and value.type is not ir.NUMBER
+                adds = all(sign in "+-" for sign, _ in rest) and value.type is not ir.NUMBER
                 return (max(sizes) if adds else sum(sizes)) + len(rest).bit_length()
             case ir.Builtin(name="count" | "length" | "rank" | "moments_left"):
                 return 32

@@ -115,6 +115,4 @@ def returning(result: ir.Expr, scope: Scope) -> list[str]:
         case ir.If(branches=branches, otherwise=otherwise) if _is_statement(result):
             whens = [ir.When(test.span, test, value) for test, value in branches]
             return [*statements(whens, scope), *returning(otherwise, scope)]
-        case ir.Builtin(name="no row"):
-            return [scope.text(result)]
     return [f"return {scope.text(result)}"]

@@ -143,17 +143,17 @@ def schedule_body(schedule: ir.Schedule, scope: Scope) -> list[str]:
     *selectors, level = schedule.parameters
     name = scope.private(schedule.name.upper())
     tracks = [indented(f"{_grant(g, track, schedule, scope)}," for g in track.grants) for track in schedule.tracks]
-    grants = f"{scope.helper('list')}[{scope.helper('Grant')}]"
+    track_class = scope.helper("Track")
     selector = selectors[-1] if selectors and schedule.tracks[0].member is not None else None
     if selector is not None and isinstance(selector.type, ir.ChoiceType):
         lines = []
         for track, written in zip(schedule.tracks, tracks, strict=True):
-            lines += [f"{scope.member(selector.type.name, track.member or '')}: [", *written, "],"]
-        hint = f"{scope.helper('dict')}[{annotation(selector.type, scope)}, {grants}]"
+            lines += [f"{scope.member(selector.type.name, track.member or '')}: {track_class}(", *written, "),"]
+        hint = f"{scope.helper('dict')}[{annotation(selector.type, scope)}, {track_class}]"
         scope.unit.blocks.append([f"{name}: {hint} = {{", *indented(lines), "}"])
         name += f"[{scope.values[selector.name]}]"
     else:
-        scope.unit.blocks.append([f"{name}: {grants} = [", *(line for track in tracks for line in track), "]"])
+        scope.unit.blocks.append([f"{name} = {track_class}(", *(line for track in tracks for line in track), ")"])
     assert isinstance(schedule.returns, ir.RecordType)
     gains = scope.temporary("gains")
     fields = [
@@ -163,7 +163,7 @@ def schedule_body(schedule: ir.Schedule, scope: Scope) -> list[str]:
         for field, attribute in scope.names.fields(schedule.returns.name).items()
     ]
     return [
-        f"{gains} = {scope.call('Gains', name, scope.values[level.name]).text}",
+        f"{gains} = {name}.at({scope.values[level.name]})",
         f"return {annotation(schedule.returns, scope)}({', '.join(fields)})",
     ]
 

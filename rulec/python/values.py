@@ -84,7 +84,7 @@ def _constant(value: ir.ConstantRef, scope: Scope) -> Code:
 
 @write.register(ir.MakeText)
 def _text(value: ir.MakeText, scope: Scope) -> Code:
-    parts = [part for part in value.parts if part != ""]
+    parts = [str(p.value) if isinstance(p, ir.Literal) and type(p.value) is int else p for p in value.parts if p != ""]
     filled = [part for part in parts if not isinstance(part, str)]
     if not filled:
         return Code(quoted("".join(map(str, parts))))

@@ -67,12 +67,14 @@ def face_of(number: T, die: str, name: str, place: str = "") -> T:
 
 def check_record(record: Record) -> None:
     """Check a new record's fields, and hold each as rules do."""
-    fields = record.__dict__
+    fields = dict(record.__dict__.items())  # A dict that shares no keys with others is the quickest to read from.
     for name, shape in _shapes(type(record)).items():
         try:
-            fields[name] = shape.fit(fields[name])
+            if name in fields:
+                fields[name] = shape.fit(fields[name])
         except Misfit as misfit:
             raise RuleError(misfit.reason(name), type(record).__name__, record._place) from None
+    object.__setattr__(record, "__dict__", fields)
 
 
 def load_record(cls: type[R], data: Mapping[str, Any]) -> R:
@@ -89,10 +91,10 @@ def load_record(cls: type[R], data: Mapping[str, Any]) -> R:
     shapes = _shapes(cls)
     record = object.__new__(cls)
     for attribute, name in cls._names.items():
-        if name not in data and attribute not in vars(cls):
+        if name not in data and attribute not in cls._defaults:
             raise refusal(f"{name} is missing, and has no default.")
         try:
-            value = shapes[attribute].load(data[name]) if name in data else vars(cls)[attribute]
+            value = shapes[attribute].load(data[name]) if name in data else cls._defaults[attribute]
         except Misfit as misfit:
             raise refusal(misfit.reason(name)) from None
         record.__dict__[attribute] = value

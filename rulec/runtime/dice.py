@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, final
 
 from .errors import RuleError
 from .limits import LIMITS, charge, over_limit
@@ -93,6 +93,7 @@ class Term(NamedTuple):
         return f"{self.number}d{sides}{self.explode}{self.keep}{self.kept if self.keep else ''}"
 
 
+@final
 class Dice:
     """Dice and what is added to them, such as `Dice("2d6+1")`. They are immutable, and a Roller throws them."""
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
-from typing import Any, TypeAlias, TypeVar, overload
+from typing import Any, TypeAlias, TypeVar, cast, overload
 
 from .errors import RuleError
 from .limits import LIMITS, over_limit
@@ -23,6 +23,8 @@ class Percent:
     points: Number
 
     def __post_init__(self) -> None:
+        if type(self.points) is int and -1000 < self.points < 1000:
+            return
         if type(self.points) not in (int, Fraction):
             raise RuleError(f"A percent is made from an int or a Fraction, not {self.points!r}.")
         sized(self.points)
@@ -47,7 +49,7 @@ class Percent:
         return Percent(-self.points)
 
     def __abs__(self) -> Percent:
-        return Percent(abs(self.points))
+        return -self if self.points < 0 else self
 
     def __str__(self) -> str:
         return f"{number_text(self.points)}%"
@@ -145,29 +147,62 @@ def product(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:
 
 def round_half_away(number: Number) -> int:
     """The nearest whole number, with halves away from zero."""
-    nearest = math.floor(abs(number) + Fraction(1, 2))
-    return -nearest if number < 0 else nearest
+    half = Fraction(1, 2)
+    return math.floor(number + half) if number > -half else math.ceil(number - half)
 
 
 def total(numbers: Iterable[Number]) -> Number:
     """The sum of fractions, whose denominators can grow without any multiplication."""
     result: Number = 0
     for number in numbers:
-        result = sized(result + number)
-    return result
+        result += number
+        if type(result) is not int:
+            sized(result)
+    return sized(result)
 
 
 def add_up(terms: Iterable[T], start: T) -> T:
     """The sum of percents or of dice, which keep themselves within the limits."""
+    if type(start) is Percent:
+        points: list[Number] = [term.points for term in cast("Iterable[Percent]", terms)]
+        return cast(T, Percent(total(points)))
     return reduce(operator.add, terms, start)
 
 
-def clamp(value: T, low: T, high: T, place: str = "") -> T:
+@overload
+def higher(first: int, second: int) -> int: ...
+@overload
+def higher(first: Number, second: Number) -> Number: ...
+def higher(first: Number, second: Number) -> Number:
+    """`max` of two numbers, in a third of the time."""
+    return second if second > first else first  # noqa: FURB136, RUF100
+
+
+@overload
+def lower(first: int, second: int) -> int: ...
+@overload
+def lower(first: Number, second: Number) -> Number: ...
+def lower(first: Number, second: Number) -> Number:
+    """`min` of two numbers, in a third of the time."""
+    return second if second < first else first  # noqa: FURB136, RUF100
+
+
+def magnitude(number: Number) -> Number:
+    """`abs`, for a value that may be an int or a Fraction."""
+    return cast("Number", abs(number))
+
+
+@overload
+def clamp(value: int, low: int, high: int, place: str = "") -> int: ...
+@overload
+def clamp(value: Number, low: Number, high: Number, place: str = "") -> Number: ...
+@overload
+def clamp(value: T, low: T, high: T, place: str = "") -> T: ...
+def clamp(value: Any, low: Any, high: Any, place: str = "") -> Any:
     """The value, or the end that it has passed."""
-    ordered: list[Any] = [value, low, high]
-    if ordered[1] > ordered[2]:
+    if low > high:
         raise RuleError(f"Cannot clamp between {low} and {high}: the low end is above the high end.", place=place)
-    return low if ordered[0] < low else high if ordered[0] > high else value
+    return low if value < low else min(value, high)
 
 
 def with_chances(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:

@@ -21,10 +21,20 @@ class Roller:
 
     def roll(self, number: int, sides: int) -> int:
         """The total of so many plain dice."""
-        if number > _HANDFUL:
-            charge(number)
         bits = self._bits
         width = (sides - 1).bit_length()
+        if number == 1:  # One die and two are most of all throws, and quicker without a loop over them.
+            while (face := bits(width)) >= sides:
+                pass
+            return face + 1
+        if number == 2:
+            while (face := bits(width)) >= sides:
+                pass
+            while (other := bits(width)) >= sides:
+                pass
+            return face + other + 2
+        if number > _HANDFUL:
+            charge(number)
         total = number
         while number > 0:
             face = bits(width)

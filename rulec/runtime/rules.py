@@ -27,11 +27,17 @@ def rule(place: str, *, name: str | None = None, work: int = 0) -> Callable[[F],
             meter = THREAD.meter
             meter.enter()
             try:
-                charge(work)
+                meter.left -= work
+                if meter.left < 0:
+                    charge(0)
                 return function(*arguments, **keywords)
             except RecursionError:
                 reason = over_limit("call_depth", "Rules and tables call each other too deeply for Python.").reason
                 raise LimitError(reason, *origin) from None
+            except LimitError as error:
+                if not error.rule:
+                    error.rule, error.place = origin
+                raise
             finally:
                 meter.leave()
 

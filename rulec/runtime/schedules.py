@@ -11,6 +11,8 @@ from .values import Choice
 Unlocks: TypeAlias = tuple[tuple[Choice, int], ...]
 """Each member that a track grants, and the level at which it does."""
 
+_REMEMBERED = 100  # Levels, for each track.
+
 
 @dataclass(frozen=True)
 class Grant:
@@ -34,19 +36,38 @@ class Gains:
     """A track's grants, added up to a level."""
 
     def __init__(self, track: Sequence[Grant], level: int) -> None:
-        charge(sum(1 + len(grant.members) + len(grant.options) for grant in track))
         by_level = sorted(track, key=lambda grant: grant.first)
-        self._reached = [(grant, times) for grant in by_level if (times := grant.times(level))]
-        self.known: tuple[Any, ...] = tuple(member for grant, _ in self._reached for member in grant.members)
-        self.picks = sized(sum(grant.picks * times for grant, times in self._reached))
-        self.options: tuple[Any, ...] = tuple(
-            dict.fromkeys(option for grant, _ in self._reached for option in grant.options)
-        )
+        reached = [(grant, times) for grant in by_level if (times := grant.times(level))]
+        self.known: tuple[Any, ...] = tuple(member for grant, _ in reached for member in grant.members)
+        self.picks = sized(sum(grant.picks * times for grant, times in reached))
+        self.options: tuple[Any, ...] = tuple(dict.fromkeys(option for grant, _ in reached for option in grant.options))
         self.unlocks: Unlocks = tuple((member, grant.first) for grant in by_level for member in grant.members)
+        self._counts: dict[str, int] = {}
+        for grant, times in reached:
+            for counter, amount in grant.counts.items():
+                self._counts[counter] = sized(self.count(counter) + amount * times)
 
     def count(self, counter: str) -> int:
         """The total of one counter."""
-        return sized(sum(grant.counts.get(counter, 0) * times for grant, times in self._reached))
+        return self._counts.get(counter, 0)
+
+
+class Track:
+    """The grants of one track."""
+
+    def __init__(self, *grants: Grant) -> None:
+        self._grants = grants
+        self._work = sum(1 + len(grant.members) + len(grant.options) for grant in grants) // 10
+        self._gains: dict[int, Gains] = {}
+
+    def at(self, level: int) -> Gains:
+        """What has been gained by a level."""
+        if self._work:
+            charge(self._work)
+        gains = self._gains.get(level) or Gains(self._grants, level)
+        if len(self._gains) < _REMEMBERED:
+            self._gains[level] = gains
+        return gains
 
 
 def unlock_level(unlocks: Unlocks, member: Choice) -> int | None:

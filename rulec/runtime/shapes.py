@@ -31,10 +31,11 @@ class FaceOf(NamedTuple):
     die: str
 
 
-class Keys(NamedTuple):
-    """The keys of a `per` field: a choice's class, or the name of a kind of fighter."""
+class Keys:
+    """The keys of a `per` field: each is a choice's class, or the name of a kind of fighter."""
 
-    kinds: tuple[type[Choice] | str, ...]
+    def __init__(self, *kinds: type[Choice] | str) -> None:
+        self.kinds = kinds
 
 
 class Misfit(Exception):

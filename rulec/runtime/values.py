@@ -6,6 +6,7 @@ import dataclasses
 from collections.abc import Callable, Mapping
 from enum import Enum
 from fractions import Fraction
+from types import CodeType, FunctionType
 from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
 from .dice import Dice
@@ -64,6 +65,7 @@ class Record:
     _identity: ClassVar[int] = 0
     _place: ClassVar[str] = ""
     _names: ClassVar[Mapping[str, str]] = {}  # The rulebook's name for each attribute.
+    _defaults: ClassVar[Mapping[str, Any]] = {}
     _checks_fields: ClassVar[bool] = True
 
     def __init_subclass__(cls, place: str = "", renamed: Mapping[str, str] | None = None) -> None:
@@ -73,6 +75,9 @@ class Record:
         cls._place = place
         cls._names = {name: (renamed or {}).get(name, name) for name in shown}
         cls.__init__ = _initialiser(cls, fields)  # type: ignore[method-assign]
+        cls._defaults = {name: vars(cls)[name] for name in shown if name in vars(cls)}
+        for name in cls._defaults:
+            delattr(cls, name)  # Python reads a field faster when the class has nothing of that name.
 
     def _check(self) -> None:
         from .checks import check_record  # `checks` needs this module's classes.
@@ -128,20 +133,20 @@ _set_fields = vars(Record)["__dict__"].__set__
 def _initialiser(cls: type[Record], fields: tuple[dataclasses.Field[Any], ...]) -> Any:
     """An `__init__` that fills the instance's dict directly, in half the time of a frozen dataclass's own."""
     defaults = {field.name: field.default for field in fields if field.default is not dataclasses.MISSING}
-    parameters = [
-        f"{field.name}=__defaults[{field.name!r}]" if field.name in defaults else field.name for field in fields
-    ]
-    by_keyword = [index for index, field in enumerate(fields) if field.kw_only]
-    if by_keyword:
-        parameters.insert(by_keyword[0], "*")
+    by_position = [field for field in fields if not field.kw_only]
+    by_keyword = [field for field in fields if field.kw_only]
+    parameters = [field.name for field in by_position] + ["*"] * bool(by_keyword) + [field.name for field in by_keyword]
     lines = [f"def __init__(__self, /, {', '.join(parameters)}):", "__fields = __self.__dict__"]
     lines += [f"__fields[{field.name!r}] = {field.name}" for field in fields]
     if cls._checks_fields:
         lines.append("__self._check()")
-    namespace: dict[str, Any] = {"__defaults": defaults}
-    exec("\n ".join(lines), namespace)  # The only text in it is the class's own field names.
-    namespace["__init__"].__qualname__ = cls.__qualname__
-    return namespace["__init__"]
+    # The only text in the source is the class's own field names.
+    (code,) = (part for part in compile("\n ".join(lines), "<record>", "exec").co_consts if type(part) is CodeType)
+    initialiser = FunctionType(code, {})
+    initialiser.__qualname__ = cls.__qualname__
+    initialiser.__defaults__ = tuple(defaults[field.name] for field in by_position if field.name in defaults)
+    initialiser.__kwdefaults__ = {field.name: defaults[field.name] for field in by_keyword if field.name in defaults}
+    return initialiser
 
 
 class Result(Record):
@@ -257,7 +262,7 @@ def to_source(value: object) -> str:
         case str():
             return f'"{value}"'
         case Choice():
-            return value.value
+            return value._value_
         case tuple() | list():
             return f"[{', '.join(map(to_source, value))}]"
         case Record():

@@ -18,9 +18,18 @@ from rulec.python.quoting import docstring
 from rulec.python.scope import HOME, Context
 from rulec.python.wrapping import wrapped
 
-_ALWAYS_OFFERED = ("Dice", "Percent", "Roller", "RuleError", "ScriptedRoller", "fight", "set_limits")
+_ALWAYS_OFFERED = (
+    "Dice",
+    "Per",
+    "Percent",
+    "RequirementError",
+    "Roller",
+    "RuleError",
+    "ScriptedRoller",
+    "fight",
+    "set_limits",
+)
 _OFFERED_WITH_COMBATS = ("Fight", "FightResult")
-_OFFERED_IF_USED = ("Per", "RequirementError")
 _IMPORT_WIDTH = 88  # Ruff's default, so that imports count as tidy in any project.
 
 
@@ -43,7 +52,6 @@ def write_module(book: ir.Rulebook, runtime: str) -> str:
         blocks += [[f"{alias} = {names[key]}"] for alias in sorted(aliases.get(key, ()))]
 
     offered = [*_ALWAYS_OFFERED, *(_OFFERED_WITH_COMBATS if book.combats else ())]
-    offered += [needed.name for needed in imports if needed.name in _OFFERED_IF_USED]
     offered = [name for name in offered if name not in names.taken]
     imports |= {Import(HOME[name], name, name) for name in offered}
     exports = {*offered, *(names[key] for key in declared if not names[key].startswith("_"))}

@@ -30,8 +30,8 @@ _HOMES = {
     ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty stepped weighed "
     "with_item",
     ".lookup": "ANY lookup no_row",
-    ".numbers": "Number Percent add_up clamp divide higher lower magnitude modulo power product round_half_away sized total whole_power "
-    "with_chances within",
+    ".numbers": "Number Percent add_up clamp divide higher lower magnitude modulo power product "
+    "round_half_away sized total whole_power with_chances within",
     ".roller": "DEFAULT_ROLLER Roller ScriptedRoller",
     ".rules": "rule",
     ".schedules": "Grant Track Unlocks unlock_level",

@@ -1,5 +1,6 @@
 """Writes the bodies of tables, modifier lists and schedules."""
 
+from dataclasses import replace
 from itertools import product
 from math import prod
 
@@ -29,7 +30,22 @@ def table_body(table: ir.Table, rule: ir.Rule, scope: Scope) -> list[str]:
             return _as_dict(table, choices, scope)
         if len(entries) > _FEW_ROWS or any(isinstance(result, ir.MakeRecord) for _, result in entries):
             return _as_lookup(table, scope)
-    return body(rule, scope, 0)
+    return body(_in_rising_bands(table, rule), scope, 0)
+
+
+def _in_rising_bands(table: ir.Table, rule: ir.Rule) -> ir.Rule:
+    """A table's rule, without the test of a row's low end where the rows above have taken all that is lower."""
+    if len(table.keys) != 1 or not isinstance(table.keys[0].type, ir.Int):
+        return rule
+    lines = list(rule.body)
+    lowest_left = table.keys[0].type.low
+    for index, (line, ((key,), _)) in enumerate(zip(rule.body, table.entries(), strict=False)):
+        if len(key.intervals) != 1 or key.intervals[0].low != lowest_left or key.intervals[0].high is None:
+            break
+        if isinstance(line, ir.When) and isinstance(line.condition, ir.Logic):
+            lines[index] = replace(line, condition=line.condition.operands[-1])
+        lowest_left = int(key.intervals[0].high) + 1
+    return replace(rule, body=tuple(lines))
 
 
 def _traced_rows(table: ir.Table, rule: ir.Rule, scope: Scope) -> list[str]:
@@ -125,6 +141,8 @@ def modifiers_body(modifiers: ir.Modifiers, scope: Scope) -> list[str]:
         value = scope.text(line.value)
         if scope.context.tracing:
             added = [f'{TRACER}.begin("modifier", {quoted(line.label)})', f"{total} += {TRACER}.end({value})"]
+        elif line is modifiers.lines[0] and not test and isinstance(line.value.type, ir.Int) and zero == "0":
+            lines, added = [], [f"{total}{hint} = {value}  {comment(line.label)}"]
         elif value[1:].isdigit() and value[0] == "-":
             added = [f"{total} -= {value[1:]}  {comment(line.label)}"]
         else:

@@ -9,6 +9,7 @@ from .limits import LIMITS, charge, over_limit
 from .numbers import Percent
 
 _HANDFUL = 12  # Throws of no more dice than this are part of a rule's fixed cost, and are not metered.
+_WIDTHS = [(sides - 1).bit_length() for sides in range(101)]
 
 
 class Roller:
@@ -22,7 +23,7 @@ class Roller:
     def roll(self, number: int, sides: int) -> int:
         """The total of so many plain dice."""
         bits = self._bits
-        width = (sides - 1).bit_length()
+        width = _WIDTHS[sides] if 0 < sides <= 100 else _width(sides)
         if number == 1:  # One die and two are most of all throws, and quicker without a loop over them.
             while (face := bits(width)) >= sides:
                 pass
@@ -45,11 +46,18 @@ class Roller:
 
     def throw(self, dice: Dice) -> int:
         """The total of any dice."""
-        plain = dice.plain
+        try:
+            plain = dice.plain
+        except AttributeError:
+            raise RuleError(f'A roller throws dice, such as Dice("2d6+1"), not {dice!r}.') from None
         if plain:
-            return self.roll(plain[0], plain[1]) + dice.adds
+            number, sides = plain
+            return self.roll(number, sides) + dice.adds
         charge(len(dice.terms))
-        return dice.adds + sum([term.scale * self._total(term) for term in dice.terms])
+        total = dice.adds
+        for term in dice.terms:  # A comprehension would make `self` a closure, and slow every call.
+            total += term.scale * self._total(term)
+        return total
 
     def each(self, dice: Dice) -> tuple[int, ...]:
         """The faces that count, highest first."""
@@ -81,6 +89,11 @@ class Roller:
             return faces[index]
 
         return throw_term(term, one_face)
+
+
+def _width(sides: int) -> int:
+    """How many random bits one face takes."""
+    return (Term(1, sides).checked().sides - 1).bit_length()
 
 
 def whole_points(chance: Percent) -> int:

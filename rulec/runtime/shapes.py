@@ -18,17 +18,21 @@ from .values import Choice, Per, Record
 _NUMBER = re.compile(r"-?[0-9]{1,4000}(?:\.[0-9]{1,250}|/0*[1-9][0-9]{0,3999})?")
 
 
-class Between(NamedTuple):
+# These three are equal only to themselves. `typing` shares equal annotations across the whole process, and would
+# otherwise hand one package's marks to another package's copy of this runtime.
+class Between:
     """The range of a whole number; None is no end."""
 
-    low: int | None
-    high: int | None
+    def __init__(self, low: int | None, high: int | None) -> None:
+        self.low = low
+        self.high = high
 
 
-class FaceOf(NamedTuple):
+class FaceOf:
     """A whole number that must be a face of a die that skips some, such as d66."""
 
-    die: str
+    def __init__(self, die: str) -> None:
+        self.die = die
 
 
 class Keys:
@@ -78,7 +82,7 @@ def shape_of(annotation: Any) -> Shape:
         base, detail = parts
         if isinstance(detail, Keys):
             return _per(shape_of(get_args(base)[0]), detail)
-        return _whole(*detail) if isinstance(detail, Between) else face_shape(detail.die)
+        return _whole(detail.low, detail.high) if isinstance(detail, Between) else face_shape(detail.die)
     if origin is Sequence:
         return _list(shape_of(parts[0]))
     if type(None) in parts:

@@ -1,6 +1,7 @@
 """The built package: its text, and what tools and other programs make of it."""
 
 import ast
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -69,6 +70,13 @@ print(attack(VETERAN, Fighter(), roller=ScriptedRoller([5, 7])).damage, names.im
 print(house.Fighter.from_dict(VETERAN.to_dict()).prone, constructs.winner(constructs.Hero()) in (0, 1, 2))
 """
     assert python("-S", "-E", "-c", script, cwd=folder).split() == ["8", "7", "False", "True"]
+
+
+def test_two_copies_of_the_package_can_be_used_together(folder, tmp_path):
+    for name in ("first", "second"):
+        shutil.copytree(folder / "my_rules", tmp_path / name)
+    script = "import first.house as a, second.house as b; print(b.Fighter.from_dict(a.VETERAN.to_dict()).skill)"
+    assert python("-c", script, cwd=tmp_path).strip() == "2"
 
 
 def test_the_text_is_the_same_in_another_process_and_folder(folder, monkeypatch):

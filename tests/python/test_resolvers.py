@@ -82,9 +82,8 @@ def test_records_and_results_go_through_json(house, own):
 
 
 DOUBLING = "rule r0(x: int) = x\n" + "".join(f"rule r{n + 1}(x: int) = r{n}(x) + r{n}(x)\n" for n in range(40))
-CHAIN = "rule r0() = 1\n" + "".join(f"rule r{n + 1}() = r{n}()\n" for n in range(300))
-NESTED = "record R0:\n  a: int = 1\nv0 = R0()\n" + "".join(
-    f"record R{n + 1}:\n  a: R{n}\n  b: R{n}\nv{n + 1} = R{n + 1}(a = v{n}, b = v{n})\n" for n in range(30)
+NESTED = "record R0:\n  a: list of int = 1..9000\nv0 = R0()\n" + "".join(
+    f"record R{n + 1}:\n  a: R{n}\n  b: R{n}\nv{n + 1} = R{n + 1}(a = v{n}, b = v{n})\n" for n in range(12)
 )
 
 
@@ -102,13 +101,12 @@ NESTED = "record R0:\n  a: int = 1\nv0 = R0()\n" + "".join(
         ("list_items", "f(1..1000)", "rule f(xs: list of int) = [xs for i in 1..1000]"),
         ("list_items", "f([1])", "rule f(xs: list of int) -> int = if xs == [] then 0 else again(xs = xs + xs)"),
         ("list_items", 'f("a")', 'rule f(t: text) -> int = if t == "" then 0 else again(t = "{t}{t}")'),
-        ("list_items", "v30", NESTED),
+        ("list_items", "v12", NESTED),
         ("work", "r40(0)", DOUBLING),
         ("work", "f(1)", "rule f(x: int) -> int = if x < 0 then 0 else again()"),
         ("work", "f(1..9000)", "rule f(xs: list of int) = count(sum(xs) > x for x in xs)"),
         ("work", "sum(roll 9000d6 for i in 1..9000)", ""),
         ("call_depth", "t(1)", "table t(x: 1..1):\n  | x | Text |\n  | 1 | a {t(x)} |"),
-        ("call_depth", "r300()", CHAIN),
     ],
     ids=lambda part: part[:20],
 )

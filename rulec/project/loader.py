@@ -156,9 +156,7 @@ def _content(target: Path, written: str) -> bytes:
             "A rulebook's name ends in .rulec. Save a spreadsheet as .csv or .tsv.",
         )
     if status.st_size > LIMITS.source_bytes:
-        raise LoadError(
-            "file-too-big", f'"{written}" is too big, at {status.st_size:,} bytes.', how_to_raise("source_bytes")
-        )
+        raise LoadError("limit", f'"{written}" is too big, at {status.st_size:,} bytes.', how_to_raise("source_bytes"))
     return target.read_bytes()
 
 

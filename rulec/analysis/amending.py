@@ -1,6 +1,8 @@
 """Merging the named parts of a declaration and its amendments: the later one wins for each name."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
+from difflib import get_close_matches
 from typing import TypeVar
 
 from rulec.analysis.merging import Entry, Merged, conflict
@@ -18,11 +20,14 @@ def merge_parts(
     history: dict[str, list[Span]] = {}
     for group in groups:
         seen: dict[str, Span] = {}
+        inherited = {name: spans[-1] for name, spans in history.items()}
         for name, span, part in group:
             if name in seen:
                 message = f"`{name}` stands twice in `{entry.name}`."
                 report.error("duplicate-name", span, message, "Keep one, or rename one.", Note(seen[name], "Here too."))
                 continue
+            if inherited and name not in inherited and entry.kind in ("modifiers", "record", "choice"):
+                _warn_if_near(entry, name, span, inherited, report, cutoff=0.9)
             seen[name] = span
             winners[name] = part
             history.setdefault(name, []).append(span)
@@ -32,6 +37,16 @@ def merge_parts(
             settle = f"`amend {entry.kind} {entry.name}` with its own `{name}`"
             report.add(conflict(f"`{name}` in `{entry.name}`", rivals[-1], spans[-1], settle))
     return winners
+
+
+def _warn_if_near(entry: Entry, name: str, span: Span, known: dict[str, Span], report: Report, cutoff: float) -> None:
+    """A new part whose name is nearly an old one's was probably meant to change that one. Numbered names differ."""
+    by_folded = {old.casefold(): old for old in known if re.findall(r"\d+", old) == re.findall(r"\d+", name)}
+    for near in get_close_matches(name.casefold(), by_folded, n=1, cutoff=cutoff):
+        old = by_folded[near]
+        message = f"`{name}` is added to `{entry.name}` beside `{old}`, and does not change it."
+        fix = f"To change that one, spell it `{old}`. To have both, give this one a name that is less like it."
+        report.warning("near-miss", span, message, fix, Note(known[old], "That one is here."))
 
 
 def amended_body(entry: Entry, parameters: set[str], merged: Merged, report: Report) -> list[tree.Statement]:
@@ -60,6 +75,9 @@ def amended_body(entry: Entry, parameters: set[str], merged: Merged, report: Rep
             if name in names:
                 body[names.index(name)] = line
             else:
+                if isinstance(line, tree.Assign) and name not in names_in([body, lines]):
+                    steps = {step: old.span for step, old in zip(names, body, strict=True) if step and old not in lines}
+                    _warn_if_near(entry, name, line.target.span, steps, report, cutoff=0.8)
                 body.insert(_position(body, name, line, following, name_of), line)
             following = line
     return body
@@ -91,7 +109,8 @@ def names_in(part: object) -> Iterator[str]:
         yield part.text
     elif isinstance(part, tree.Node | tree.Trailer):
         for attribute, value in vars(part).items():
-            if attribute not in ("span", "name", "table"):
+            is_set = attribute == "target" and isinstance(value, tree.Name)
+            if attribute not in ("span", "name", "table") and not is_set:
                 yield from names_in(value)
     elif isinstance(part, list | tuple):
         for item in part:

@@ -156,7 +156,7 @@ def check_rule(checker: Checker, entry: Entry) -> ir.Rule:
     types = {parameter.name: parameter.type for parameter in signature.parameters}
 
     def check_again(node: tree.Expr, scope: Scope) -> ir.Expr | None:
-        if not isinstance(node, tree.Call) or node.name.text != "again" or "again" in checker.merged.declarations:
+        if not isinstance(node, tree.Call) or node.name.text != "again" or checker.hides_built_in(node.name):
             return None
         matched = match_arguments("again", node.span, node.arguments, list(types), types, scope) or {}
         changes = (

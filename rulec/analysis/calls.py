@@ -29,12 +29,10 @@ _OTHER_TOOLS = {
 def _call(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
     name = node.name.text
     entry = scope.checker.merged.declarations.get(name)
+    if (name in PUBLIC_BUILTINS or name in _SPECIAL) and not scope.checker.hides_built_in(node.name):
+        return _SPECIAL.get(name, check_builtin)(node, scope, expected)
     if entry and not entry.removal:
         return _call_declared(entry, node, scope)
-    if name in PUBLIC_BUILTINS:
-        return check_builtin(node, scope, expected)
-    if name in _SPECIAL:
-        return _SPECIAL[name](node, scope, expected)
     if name in _OTHER_TOOLS and name not in scope.checker.merged.unreadable:
         fix = f"Here it is called `{_OTHER_TOOLS[name]}`."
         scope.error("unknown-name", node.name.span, f"There is no rule or table called `{name}`.", fix)

@@ -29,7 +29,7 @@ class Checker:
         self.choices: dict[str, ir.Choice] = {}
         self.records: dict[str, ir.Record] = {}
         self.functions: dict[str, ir.Function] = {}
-        self.members: dict[str, list[str]] = {}  # The choices that have a member of each name.
+        self.members: dict[str, dict[str, Span]] = {}  # For each member's name, where each choice declares it.
         self.checked: dict[Entry, ir.Declaration | None] = {}
         self.depths: dict[str, int] = {}  # How deep the calls under each function go.
         self._sizes: dict[str, int] = {}
@@ -77,7 +77,7 @@ class Checker:
         self._is_open.remove(self._open.pop())
         if isinstance(declaration, ir.Choice):
             for member in declaration.members:
-                self.members.setdefault(member.name, []).append(declaration.name)
+                self.members.setdefault(member.name, {})[declaration.name] = member.span
         elif entry.kind == "choice":
             parts = (part for part in entry.parts if isinstance(part, tree.Choice))
             self.merged.unreadable.update(member.name.text for part in parts for member in part.members)
@@ -128,6 +128,25 @@ class Checker:
         else:
             fix = "Break the circle: one of these must stand on its own."
         self.report.error("cycle", used_at, f"`{circle[0]}` depends on itself{path}.", fix)
+
+    def value_named(self, name: tree.Name) -> Entry | list[str]:
+        """The constant that a name means, or else the choices that have such a member.
+
+        A name that only a later layer declares does not take over what a name meant in the layer that uses it.
+        """
+        constant, owners = self.merged.constants.get(name.text), self.members.get(name.text, {})
+        seen = [choice for choice, span in owners.items() if self.merged.is_seen_from(span, name.span)]
+        if constant and not constant.removal and (not seen or self._is_seen(constant, name)):
+            return constant
+        return seen or list(owners)
+
+    def hides_built_in(self, name: tree.Name) -> bool:
+        """Whether the author has declared this name, in the layer that uses it or beneath it."""
+        entry = self.merged.declarations.get(name.text)
+        return entry is not None and not entry.removal and self._is_seen(entry, name)
+
+    def _is_seen(self, entry: Entry, name: tree.Name) -> bool:
+        return any(self.merged.is_seen_from(span, name.span) for span in entry.changes)
 
     def declaration(self, name: tree.Name, kinds: tuple[str, ...], noun: str) -> ir.Declaration | None:
         """The declaration that a name must be, such as the table of `roll on`."""

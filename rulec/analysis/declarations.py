@@ -1,6 +1,6 @@
 """Checks for choices, records, constants, modifiers and tables, and the choice of check for any declaration."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from rulec import ir
 from rulec.analysis import operators  # noqa: F401 (it registers its checks)
@@ -71,7 +71,7 @@ def _replaced_choice(entry: Entry, checker: Checker) -> ir.Type | None:
         case tree.Dot(owner=tree.Name(text=name)) if name in checker.choices:
             return ir.ChoiceType(name)
         case tree.Name(text=name) if len(checker.members.get(name, ())) == 1:
-            return ir.ChoiceType(checker.members[name][0])
+            return ir.ChoiceType(next(iter(checker.members[name])))
     return None
 
 
@@ -127,8 +127,10 @@ class _TableContext:
             files.append(source)
         return source
 
-    def expression(self, node: tree.Expr, expected: ir.Type | None) -> ir.Expr:
-        return check(node, self._scope, expected)
+    def expression(self, node: tree.Expr, expected: ir.Type | None, present: Collection[str] = ()) -> ir.Expr:
+        scope = self._scope
+        settled = frozenset(ir.Local(node.span, scope.locals[name], name) for name in present)
+        return check(node, Scope(scope.checker, scope.frame, scope.locals, settled), expected)
 
     def common_type(self, first: ir.Type, second: ir.Type) -> ir.Type | None:
         return common_type(first, second)

@@ -7,6 +7,7 @@ from rulec.analysis.blocks import Block
 from rulec.analysis.checker import Checker
 from rulec.analysis.conversions import convert, missing_keys, throw
 from rulec.analysis.expressions import check, check_as
+from rulec.analysis.merging import COMMAND_LINE
 from rulec.analysis.scope import Frame, Scope
 from rulec.analysis.signatures import forbid_throws
 from rulec.analysis.values import check_loops
@@ -49,7 +50,7 @@ def check_chart(checker: Checker, node: tree.Chart) -> ir.Chart:
 def check_question(checker: Checker, text: str, expected: ir.Type | None, throws: bool) -> ir.Expr:
     """An expression from the command line."""
     text, report = unicodedata.normalize("NFC", text), Report()
-    node = parse_expression(text, Span(Source("<expression>", text), 1, 1, 1, len(text) + 1), report)
+    node = parse_expression(text, Span(Source(COMMAND_LINE, text), 1, 1, 1, len(text) + 1), report)
     scope = Scope(checker, Frame(allows_odds=True, throws_freely=True, throws_to_compare=throws))
     with checker.reporting_to(report):
         value = check(node, scope, expected)

@@ -70,8 +70,10 @@ def needs_context(node: tree.Expr, scope: Scope) -> bool:
     """Whether an expression is made only of members that several choices share."""
     match node:
         case tree.Name(text=name):
-            is_shared = len(scope.checker.members.get(name, ())) > 1
-            return is_shared and name not in scope.locals and name not in scope.checker.merged.constants
+            if name in scope.locals or len(scope.checker.members.get(name, ())) < 2:
+                return False
+            meaning = scope.checker.value_named(node)
+            return isinstance(meaning, list) and len(meaning) > 1
         case tree.Group():
             return needs_context(node.inner, scope)
         case tree.ListOf():

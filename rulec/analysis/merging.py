@@ -10,6 +10,7 @@ from rulec.diagnostics import Diagnostic, Note, Report, Source, Span
 from rulec.runtime.values import default_label
 from rulec.syntax import tree
 
+COMMAND_LINE = "<expression>"  # The name of the source of an expression that is in no file.
 _CALLED_ALIKE = {"rule", "table", "modifiers"}  # One of these may replace another.
 
 
@@ -84,6 +85,13 @@ class Merged:
         """Whether neither of two layers extends the other."""
         one, other = self.layer_of(first), self.layer_of(second)
         return one is not other and one.source not in other.beneath and other.source not in one.beneath
+
+    def is_seen_from(self, declared: Span, use: Span) -> bool:
+        """Whether something was declared in the layer that uses it, or beneath it. The command line sees all."""
+        if declared.source is use.source or use.source.name == COMMAND_LINE:
+            return True
+        layer = self.layer_of(use.source)
+        return declared.source is layer.source or declared.source in layer.beneath
 
     def layer_of(self, source: Source) -> Layer:
         return self.layers.get(source) or next(layer for layer in self.layers.values() if source in layer.table_files)

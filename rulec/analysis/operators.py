@@ -40,11 +40,26 @@ def _chain(node: tree.Chain, scope: Scope, expected: ir.Type | None, throwing: b
             value = definite(scope, check(term, scope, terms[0][1].type if terms else expected))
         if is_sum and isinstance(term, tree.RollOn) and index < len(node.rest):
             return _ambiguous_roll_on(node, term, index, scope)
+        last = terms[-1][1] if terms and is_sum else None
+        is_dice = value.type is ir.DICE or (isinstance(value.type, ir.Int) and not _has_roll(term))
+        if isinstance(last, ir.Roll) and last.each and is_dice and not isinstance(node.first, tree.Group):
+            terms[-1] = terms[-1][0], _with_further_dice(last, operator, value, scope)
+            continue
         if not throwing and _has_roll(term):
             throwing = True
             terms = [(sign, thrown(scope, earlier)) for sign, earlier in terms]
         terms.append((operator, throw(scope, value) if throwing and value.type is ir.DICE else value))
-    return _arithmetic(node.span, terms, scope)
+    return _arithmetic(node.span, terms, scope) if len(terms) > 1 else terms[0][1]
+
+
+def _with_further_dice(throw: ir.Roll, operator: str, more: ir.Expr, scope: Scope) -> ir.Expr:
+    """`roll each` takes in the dice and adds that follow it, as `roll` does."""
+    if more.type is not ir.DICE:
+        message = f"`roll each` gives only the faces, so `{operator} {written(more.span)}` changes nothing."
+        fix = f"Leave it out. To change every die, write `[face {operator} … for face in roll each …]`."
+        scope.checker.report.warning("ignored-adds", more.span, message, fix)
+    dice = _arithmetic(throw.operand.span.to(more.span), [("", throw.operand), (operator, more)], scope)
+    return ir.Roll(throw.span.to(more.span), throw.type, dice, each=True)
 
 
 def _has_roll(node: tree.Expr) -> bool:

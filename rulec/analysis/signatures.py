@@ -126,11 +126,12 @@ class Signature:
         return tuple(found.values())
 
     def _shapes(self, nodes: Iterable[tree.Parameter]) -> list[tuple[str, ir.Type]]:
-        return [(node.name.text, check_type(node.type, self.checker)) for node in nodes]
+        """A name may lose the `_` that marked it as unused."""
+        return [(node.name.text.lstrip("_"), check_type(node.type, self.checker)) for node in nodes]
 
     def _check_same(self, old_nodes: list[tree.Parameter]) -> None:
         assert self.entry.replaces is not None
-        old, new = self._shapes(old_nodes), [(parameter.name, parameter.type) for parameter in self.parameters]
+        old, new = self._shapes(old_nodes), self._shapes(_written_parameters(self.entry))
         needs_default = [node.default is not None for node in old_nodes] + [True] * len(new)
         lacks_default = any(
             needed and not each.default for each, needed in zip(self.parameters, needs_default, strict=False)
@@ -143,7 +144,7 @@ class Signature:
             self.checker.report.error("changed-parameters", self.entry.declaration.name.span, message, fix, note)
 
     def _check_repeated(self, part: tree.Function) -> None:
-        if self._shapes(part.parameters or []) != [(each.name, each.type) for each in self.parameters]:
+        if self._shapes(part.parameters or []) != self._shapes(_written_parameters(self.entry)):
             message = f"An amendment cannot change the parameters of `{self.entry.name}`."
             fix = "Leave out the brackets, or use `replace` to add parameters that have defaults."
             self.checker.report.error("changed-parameters", part.name.span, message, fix)

@@ -1,5 +1,6 @@
 """What reading a table needs from the rest of analysis, and what it gives back."""
 
+from collections.abc import Collection
 from typing import NamedTuple, Protocol
 
 from rulec import ir
@@ -19,8 +20,11 @@ class TableContext(Protocol):
     def load(self, path: str, at: Span) -> Source | None:
         """A table file, relative to the file that `at` is in; None once the failure has been reported."""
 
-    def expression(self, node: tree.Expr, expected: ir.Type | None) -> ir.Expr:
-        """An expression over the table's parameters. `expected` is only a hint; after a mistake the type is NOTHING."""
+    def expression(self, node: tree.Expr, expected: ir.Type | None, present: Collection[str] = ()) -> ir.Expr:
+        """An expression over the table's parameters, of which those named in `present` cannot be none here.
+
+        `expected` is only a hint. After a mistake the type is NOTHING.
+        """
 
     def common_type(self, first: ir.Type, second: ir.Type) -> ir.Type | None:
         """The type that holds values of both, if there is one."""

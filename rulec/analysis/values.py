@@ -76,11 +76,11 @@ def _name(node: tree.Name, scope: Scope, expected: ir.Type | None) -> ir.Expr:
     if name in scope.locals:
         frame.used.add(name)
         return ir.Local(node.span, scope.locals[name], name)
-    constant = checker.merged.constants.get(name)
-    if constant and not constant.removal:
-        return constant_value(constant, node.span, scope)
-    if name in checker.members:
-        return _member(node, scope, expected)
+    meaning = checker.value_named(node)
+    if isinstance(meaning, Entry):
+        return constant_value(meaning, node.span, scope)
+    if meaning:
+        return _member(node, meaning, scope, expected)
     if name == "original" and frame.entry and frame.entry.kind == "constant" and frame.entry.replaces:
         return constant_value(original_entry(frame.entry, scope), node.span, scope)
     declared = checker.merged.declarations.get(name)
@@ -100,7 +100,7 @@ def original_entry(entry: Entry, scope: Scope) -> Entry:
     old, merged = entry.replaces, scope.checker.merged
     assert old is not None
     if old.original_of is None:
-        old.original_of = entry.name
+        old.original_of = entry.original_of or entry.name
         old.name = f"_original_{entry.name.lstrip('_')}"
         while old.name == entry.name or old.name in merged.declarations or old.name in merged.constants:
             old.name += "_"
@@ -109,8 +109,7 @@ def original_entry(entry: Entry, scope: Scope) -> Entry:
     return old
 
 
-def _member(node: tree.Name, scope: Scope, expected: ir.Type | None) -> ir.Expr:
-    owners = scope.checker.members[node.text]
+def _member(node: tree.Name, owners: list[str], scope: Scope, expected: ir.Type | None) -> ir.Expr:
     wanted = ir.without_none(expected.value if isinstance(expected, ir.PerType) else expected or ir.NONE)
     choice = wanted.name if isinstance(wanted, ir.ChoiceType) and wanted.name in owners else owners[0]
     if len(owners) > 1 and wanted != ir.ChoiceType(choice):

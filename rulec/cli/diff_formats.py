@@ -7,7 +7,7 @@ from typing import Any
 from rulec.evaluate.diff.model import Change, Comparison, Detail, Difference, Movement
 from rulec.odds.statistics import decimal_text
 from rulec.runtime.values import to_json
-from rulec.sheets.markdown import _escape as escape
+from rulec.sheets.markdown import escape
 
 _HEADINGS = ["", "Before", "After", "Difference"]
 _BREAKS = "What would break a program that imports the old resolver"
@@ -16,7 +16,7 @@ _SHORT = 70  # A longer change takes a line for before and a line for after.
 
 
 def _named(change: Change) -> str:
-    return f"{change.label} ({change.kind})"
+    return f"{change.label} ({'plumbing ' * change.name.startswith('_')}{change.kind})"
 
 
 def _row(row: Movement) -> list[str]:

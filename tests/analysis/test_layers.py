@@ -89,9 +89,11 @@ def test_originals_chain_through_layers():
         ("amend record Fighter:\n  luck: int", "bad-amend"),
         ("amend action strike:\n  foe.hp -= 2", "bad-amend"),
         ("rule fresh() = original()", "misplaced"),
+        ('amend modifiers dm:\n  "dark": -1', "near-miss"),
+        ("amend rule blow:\n  bonsu = 2", "near-miss"),
     ],
 )
-def test_a_bad_change_is_one_error(change, code):
+def test_a_bad_change_is_one_finding(change, code):
     assert [found.code for found in findings(f"{ON_BASE}{change}\n", {"base.rulec": BASE})] == [code]
 
 
@@ -153,3 +155,15 @@ def test_a_missing_or_circular_base_is_one_error():
 def test_a_syntax_error_does_not_make_its_names_unknown():
     text = "choice Weapon fist, sword\nrule r(w: Weapon = w == fist\nx = r(sword)\n"
     assert [found.span.line for found in findings(text)] == [1, 2]
+
+
+def test_a_layers_own_names_do_not_capture_the_bases():
+    files = {"base.rulec": "choice Load: light, heavy\nrule old() = [max(1, 2), rank(light)]\n"}
+    text = ON_BASE + "choice Lamp: dark, light\nheavy = 7\nrule max(a: int, b: int) = a * 10 + b\n"
+    assert value("old() + [max(1, 2), heavy]", text, files=files) == (2, 1, 12, 7)
+    assert value("old()", ON_BASE + "light = heavy\n", files=files) == (2, 1)
+
+
+def test_a_replacement_may_use_a_parameter_that_was_marked_unused():
+    files = {"base.rulec": "rule bonus(_level: int) = 0\n"}
+    assert value("bonus(3)", ON_BASE + "replace rule bonus(level: int) = level\n", files=files) == 3

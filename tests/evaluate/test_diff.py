@@ -122,3 +122,10 @@ def test_changed_cells_are_those_whose_results_differ(before, after):
 )
 def test_what_breaks_a_program(old, new, expected):
     assert breaks(old + "\n", new + "\n") == expected
+
+
+def test_a_replacement_that_calls_the_original_adds_to_it():
+    base = "rule r(n: int):\n  twice = 2 * n\n  twice + 1\n"
+    house = session('extends "base.rulec"\nreplace rule r(n: int) = original(n) * 3\n', {"base.rulec": base})
+    [change] = compare(session(base), house).changes
+    assert [(detail.part, detail.before) for detail in change.details] == [("Result", None)]

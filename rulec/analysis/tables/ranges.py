@@ -81,10 +81,10 @@ class RangeReader:
         items = [item for piece in pieces if (item := self._interval(piece))]
         if len(items) < len(pieces) or (whole and not all(map(self._cut, items))):
             return None
-        if whole and whole.low != whole.high:
+        if whole:
             raise Unreadable(
                 "table-ambiguous",
-                f"{shown(text)} could be a list, or a range with a comma between thousands.",
+                f"{shown(text)} could be a list, or have a comma between thousands.",
                 "Put a space after the comma for a list, or take the comma out of the number.",
             )
         return [self._reachable(piece, item) for piece, item in zip(pieces, items, strict=True)]

@@ -171,13 +171,25 @@ class _Builder:
             else:
                 self.proof.report_gap(self.axes, box, "cell", at, f"{column.heading} cell")
 
+    def _present(self, rows: list[Entry], columns: Columns) -> dict[Result, set[str]]:
+        """For each cell, the parameters that could be none, but not for any input that reaches it."""
+        parameters = [axis.reader.parameter for axis in self.axes]
+        optional = {each.name for each in parameters if isinstance(each.type, ir.OptionalType)}
+        present: dict[Result, set[str]] = {}
+        for row in rows if optional else ():
+            for index, cell in row.results.items():
+                keys = zip(parameters, (*row.keys, columns.columns[index].key), strict=False)
+                names = {each.name for each, key in keys if key and not key.matches_all and None not in key.values}
+                present[cell] = present.get(cell, optional) & names
+        return present
+
     def _typed(self, entries: list[list[Entry]], rows: list[Entry] | None, columns: Columns) -> TableBody | None:
         """The body, with each cell read as its column's type."""
         name = self.table.name.text
-        reader = CellReader(self.context)
         cells: dict[Result, ir.Cell] = {}
         every = [entry for part in entries for entry in part]
         live = {cell for row in rows or every for cell in row.results.values()}
+        reader = CellReader(self.context, self._present(rows or every, columns))
         returns: ir.Type | list[ir.Parameter]
         if not columns.columns or columns.columns[0].field is None:
             written = [cell for part in self.parts for line in part.lines for cell in line.results]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from rulec import ir
@@ -38,7 +38,9 @@ _TICKS = {**dict.fromkeys("y✓✔", True), **dict.fromkeys("n✗✘", False)}
 class CellReader:
     """Reads one table's results, each distinct text once."""
 
-    def __init__(self, context: TableContext) -> None:
+    def __init__(self, context: TableContext, present: Mapping[Result, Collection[str]]) -> None:
+        """`present` holds the parameters that a cell's keys show not to be none."""
+        self._present = present
         self.context = context
         self.report = context.report
         self._readings: dict[tuple[str, Mark], Reading] = {}
@@ -52,7 +54,7 @@ class CellReader:
         for cell in written:
             if cell in live and cell.text.startswith("="):
                 node = parse_expression(cell.text[1:], _inset(cell.span), self.report)
-                values[cell] = self.context.expression(node, declared)
+                values[cell] = self.context.expression(node, declared, self._present.get(cell, ()))
         plain = [cell for cell in written if not cell.text.startswith("=")]
         kind = "" if declared else self._kind(plain, values.values())
         for cell in plain:
@@ -140,7 +142,7 @@ class CellReader:
             (str(reading.value), _inset(cell.span)) if reading.kind == "quoted" else (cells.plain(cell.text), cell.span)
         )
         if "{" in text or "}" in text:
-            return self.context.expression(parse_text(text, span, self.report), ir.TEXT)
+            return self.context.expression(parse_text(text, span, self.report), ir.TEXT, self._present.get(cell, ()))
         return ir.Literal(cell.span, ir.TEXT, text)
 
     def _declared(self, cell: Result, declared: ir.Type, subject: str) -> ir.Expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from rulec import ir
@@ -65,22 +66,16 @@ def _change(change: Literal["added", "removed", "changed"], item: _Named, detail
 
 
 def _details(sides: tuple["_Side", "_Side"], old: _Named, new: _Named) -> list[Detail]:
-    before, after = list(sides[0].parts(old)), list(sides[1].parts(new))
+    """Versions kept for `original(…)` are paired from the oldest up, so one that wraps another shows as an addition."""
+    details: list[Detail] = []
     if isinstance(old, ir.Constant) and isinstance(new, ir.Constant):
-        values = [
-            (side.book, side.session.constant(each.name), each.type)
-            for side, each in zip(sides, (old, new), strict=True)
-        ]
-        return [*_changed_values("", *values), *_compared(before, after)]
-    details = _compared(before, after)
-    if isinstance(old, ir.Table) and isinstance(new, ir.Table):
-        details += changed_cells(sides[0].say, old, sides[1].say, new)
-    details.sort(key=lambda detail: detail.part == "Text")
-    originals = [side.original(item) for side, item in zip(sides, (old, new), strict=True)]
-    if originals[1] and (called := originals[0] or old):
-        inner = [each for each in _details(sides, called, originals[1]) if each.part != "Label"]
-        details += [each._replace(part=f"The original's {each.part.lower()}") for each in inner]
-    return details
+        details += _changed_values("", sides[0].typed(old), sides[1].typed(new))
+    else:
+        for was, now in zip_longest(sides[0].versions(old), sides[1].versions(new)):
+            details += _compared(sides[0].body(was), sides[1].body(now))
+            if isinstance(was, ir.Table) and isinstance(now, ir.Table):
+                details += changed_cells(sides[0].say, was, sides[1].say, now)
+    return details + _compared(list(sides[0].heading(old)), list(sides[1].heading(new)))
 
 
 _Typed = tuple[ir.Rulebook, object, ir.Type]
@@ -143,19 +138,27 @@ class _Side:
         self.session = session
         self.book = session.book
         self.say = Wording(session.book)
-        self._originals = {(_kind(each) == "constant", each.original_of): each for each in self.book.order}
+        self._originals: dict[str, list[_Named]] = {}
+        for each in self.book.items():
+            if isinstance(each, ir.Declaration) and each.original_of and not isinstance(each, ir.Constant):
+                self._originals.setdefault(each.original_of, []).append(each)
 
-    def original(self, item: _Named) -> ir.Declaration | None:
-        """The replaced declaration that this one still calls."""
-        return None if isinstance(item, ir.Chart) else self._originals.get((_kind(item) == "constant", item.name))
+    def versions(self, item: _Named) -> list[_Named]:
+        """A declaration, after the replaced ones that it still calls."""
+        return [item] if isinstance(item, ir.Chart) else [*self._originals.get(item.name, ()), item]
+
+    def typed(self, constant: ir.Constant) -> _Typed:
+        return self.book, self.session.constant(constant.name), constant.type
 
     def value(self, constant: ir.Constant) -> str:
         value = self.session.constant(constant.name)
         return "" if isinstance(value, Record) else value_text(self.book, value, constant.type)
 
-    def parts(self, item: _Named) -> Iterator[_Part]:
+    def body(self, item: _Named | None) -> list[_Part]:
+        return list(self._own_parts(item, self.say.inside(item))) if item else []
+
+    def heading(self, item: _Named) -> Iterator[_Part]:
         yield _said("Kind", _kind(item))
-        yield from self._own_parts(item, self.say.inside(item))
         if isinstance(item, ir.Function):
             yield from (self._parameter(each, f"Takes {each.label}") for each in item.parameters)
         if isinstance(item, ir.Declaration):

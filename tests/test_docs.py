@@ -2,7 +2,7 @@
 
 A `rulec` fence is a whole rulebook, which must pass its examples or give the `error=` code; `name=` saves a fence for
 those after it. In a `console` fence each `$ rulec` line is run, and what is shown below it must be in its output,
-with `…` for anything left out. A `python` fence is run, unless `from=` names a file of which it is an excerpt.
+with `…` for anything left out. A `python` fence is run, unless `from=` names the resolver of which it is an excerpt.
 """
 
 import re
@@ -60,6 +60,8 @@ def test_snippets_and_commands(page, rulec, write):
         elif language == "console":
             run_console(body, rulec)
         elif "from" in options:
+            folder, module = Path(options["from"]).parts
+            assert rulec("build", Path(module).with_suffix(".rulec"), "-o", folder).exit_code == 0
             assert_shown(body.replace("...", "…"), read(Path(options["from"])))
         elif language == "python":
             programs.append(body)

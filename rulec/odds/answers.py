@@ -95,7 +95,7 @@ def label_of(value: Any) -> str:
 def rows_of(odds: Sequence[Distribution], most: int) -> list[Row]:
     """Every outcome, in about `most` rows or fewer: numbers are grouped in ranges, and other rare outcomes last."""
     values = in_order({value for one in odds for value in one.weights})
-    if len(values) <= (most // 2 if any(one.cut for one in odds) else most):
+    if len(values) <= (min(most, 12) if any(one.cut for one in odds) else most):
         return [Row(label_of(value), [value]) for value in values]
     if not all(map(is_numeric, odds)):
         likeliest = sorted(values, key=lambda value: -max(one.weights.get(value, 0) / one.total for one in odds))

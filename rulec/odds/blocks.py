@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rulec import ir
@@ -28,7 +28,7 @@ class _Run:
 
     def __init__(self, scope: Names) -> None:
         self.scope = scope
-        self.states: States = {(): 1}
+        self.states: Mapping[tuple[Any, ...], int] = {(): 1}
         self.total = 1
         self.left: list[tuple[int, int, Spread]] = []  # A weight, the total at the time, and what it came to.
 
@@ -168,8 +168,8 @@ def _each_state(
     def advance(run: _Run) -> None:
         scope, following = run.scope, States()
         shared = {name: scope[name] for name in after if name in scope and name not in before}
+        budget.spend(4 * len(run.states))
         for state, weight in run.states.items():
-            budget.spend(5)
             scope.update(zip(before, state, strict=True))
             if shared:  # A name that is set again starts from its old value in every state.
                 scope.update(shared)

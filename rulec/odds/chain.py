@@ -5,10 +5,12 @@ from __future__ import annotations
 import heapq
 import math
 from collections.abc import Callable, Collection, Hashable, Iterator
+from itertools import filterfalse
 from typing import Any, NamedTuple
 
-from rulec.odds.budget import Budget
+from rulec.odds.budget import Budget, TooBig
 from rulec.odds.spread import UNEXPLORED, Failure, Spread, Stops, add_into
+from rulec.runtime.errors import LimitError
 from rulec.runtime.limits import LIMITS
 
 NEGLIGIBLE = 1e-12  # A chain with endless states is followed until less than this chance is left.
@@ -66,15 +68,25 @@ class Chain:
     def explore(self, may_grow: bool) -> None:
         """Find every state; or, if there seems to be no end to them, all but a negligible chance of them."""
         budget, size, allowed = self._budget, _FIRST_LOOK, self._budget.left
-        while self._grow(size):
-            weary = size * 8 > LIMITS.odds_states or budget.left * 4 < allowed * 3
-            if (weary or may_grow) and self._escapes(size) < NEGLIGIBLE:
-                enough = _FIRST_LOOK
-                while enough < size and self._escapes(enough) >= NEGLIGIBLE:
-                    enough += enough // 2
-                del self.rows[enough:]
-                return
-            size += size // 2
+        try:
+            while self._grow(size):
+                weary = size * 8 > LIMITS.odds_states or budget.left * 4 < allowed * 3
+                if (weary or may_grow) and self._cut():
+                    return
+                size += size // 2
+        except LimitError as error:  # A number that doubles for ever passes its limit long after it stops mattering.
+            if isinstance(error, TooBig) or not self.rows or not self._cut():
+                raise
+
+    def _cut(self) -> bool:
+        """Keep no more rows than leave a negligible chance beyond them, if there are that many."""
+        if self._escapes(len(self.rows)) >= NEGLIGIBLE:
+            return False
+        enough = _FIRST_LOOK
+        while enough < len(self.rows) and self._escapes(enough) >= NEGLIGIBLE:
+            enough += enough // 2
+        del self.rows[enough:]
+        return True
 
     def _grow(self, size: int) -> bool:
         """Explore until so many states have rows; whether any are left."""
@@ -84,8 +96,9 @@ class Chain:
                 return True
             spread = self._step(states[len(rows)])
             targets = list(map(number_of, spread.weights))
-            budget.spend(4 + len(targets))
-            budget.hold(len(states))
+            if targets:
+                budget.spend(6 + len(targets))
+                budget.hold(len(states))
             rows.append(Row(targets, spread.weights.values(), spread.total, spread.stops))
         return False
 
@@ -132,19 +145,17 @@ def _groups(rows: list[Row]) -> Iterator[list[int]]:
     low = [0] * len(rows)
     low[0] = 1
     open_states = [0]
-    path = [(0, 1, iter(rows[0].targets))]
+    path = [(0, 1, filterfalse(low.__getitem__, rows[0].targets))]
     while path:
-        state, place, following = path[-1]
-        for other in following:
-            if not low[other]:
-                if not rows[other].targets:
-                    low[other] = done
-                    yield [other]
-                    continue
+        state, place, unseen = path[-1]
+        for other in unseen:
+            if rows[other].targets:
                 open_states.append(other)
                 low[other] = len(open_states)
-                path.append((other, len(open_states), iter(rows[other].targets)))
+                path.append((other, len(open_states), filterfalse(low.__getitem__, rows[other].targets)))
                 break
+            low[other] = done
+            yield [other]
         else:
             path.pop()
             low[state] = min((place, *map(low.__getitem__, rows[state].targets)))
@@ -194,8 +205,9 @@ def _as_spread(row: Row) -> Spread:
 
 def _without_return(state: int, row: Spread, endless: Failure) -> Spread:
     """A row given that the state is left."""
-    total = row.total - row.weights.pop(state, 0)
-    return Spread(row.weights, total, row.stops) if total else Spread({}, 1, {endless: 1})
+    weights = dict(row.weights)
+    total = row.total - weights.pop(state, 0)
+    return Spread(weights, total, row.stops) if total else Spread({}, 1, {endless: 1})
 
 
 def _bypassing(row: Spread, state: int, onward: Spread, budget: Budget) -> Spread:
@@ -222,6 +234,10 @@ def _flow(rows: list[Row], order: list[int], budget: Budget, endless: Failure) -
             leaving -= list(weights)[targets.index(state)]
             if not leaving:
                 targets, weights, leaving, ends = [], (), 1, {endless: 1}
+        elif leaving == 1 and not targets and len(stops) < 100 and waiting[state]:
+            add_into(stops, ends, waiting[state])
+            waiting[state] = 0
+            continue
         share, rest = divmod(waiting[state], leaving)
         if rest:
             scale = leaving // math.gcd(rest, leaving)

@@ -1,9 +1,14 @@
-"""Functions for the nodes that throw no dice: generated code, compiled when it is first needed."""
+"""Functions for the nodes that throw no dice: generated code, compiled when it is first needed.
+
+Compiling even one comparison takes longer than most small questions do, so the few shapes that pools are read by
+(thresholds, tallies of them, and values only put together) are called directly.
+"""
 
 from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from rulec import ir
@@ -28,6 +33,7 @@ _TESTS = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_TALLIES: dict[str, Callable[[Any], Any]] = {"count": sum, "any": any, "all": all}
 
 
 class Certain:
@@ -55,8 +61,15 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
             return operator.itemgetter(node.name)
         case ir.Literal():
             return lambda scope: node.value
-        case ir.Compare(left=ir.Local(type=ir.Int()), right=ir.Local(type=ir.Int()) | ir.Literal(type=ir.Int())):
+        case ir.Compare() if _is_threshold(node):
             return _threshold(node.operator, plain_value(planner, node.left), plain_value(planner, node.right))
+        case ir.Builtin(name="count" | "any" | "all", arguments=(ir.Comprehension() as tests,)) if _is_tally(tests):
+            return _tally(planner, node, tests)
+        case ir.Logic(operator="and" | "or", operands=(first, second)):
+            one, other = plain_value(planner, first), plain_value(planner, second)
+            if node.operator == "and":
+                return lambda scope: one(scope) and other(scope)
+            return lambda scope: one(scope) or other(scope)
         case ir.Pool(count=ir.Local(name=name)):
             die = str(node.die)
             return lambda scope: pool(scope[name], die) if type(scope[name]) is int else _too_vague(scope[name])
@@ -79,6 +92,37 @@ def _is_atom(node: ir.Expr) -> bool:
     return isinstance(node, ir.Local | ir.Literal)
 
 
+def _is_threshold(node: ir.Compare) -> bool:
+    return all(_is_atom(side) and isinstance(side.type, ir.Int) for side in (node.left, node.right))
+
+
+def _is_tally(node: ir.Comprehension) -> bool:
+    """Whether it is `item >= target for item in named_list`, with any comparison."""
+    match node:
+        case ir.Comprehension(
+            loops=(ir.Loop(name=name, source=ir.Local()),), condition=None, item=ir.Compare() as test
+        ):
+            names = [side.name if isinstance(side, ir.Local) else None for side in (test.left, test.right)]
+            return _is_threshold(test) and names[0] == name != names[1]
+    return False
+
+
+def _tally(planner: Planner, node: ir.Builtin, tests: ir.Comprehension) -> Value:
+    assert isinstance(tests.item, ir.Compare)
+    test, reduce, context = _TESTS[tests.item.operator], _TALLIES[node.name], planner.context
+    items, target = plain_value(planner, tests.loops[0].source), plain_value(planner, tests.item.right)
+    general = _generated(planner, node)
+
+    def value(scope: Names) -> Any:
+        listed, number = items(scope), target(scope)
+        if context.has_vague and context.is_vague((listed, number)):
+            return general(scope)
+        context.budget.spend(len(listed) >> 3)
+        return reduce(map(test, listed, repeat(number)))
+
+    return value
+
+
 def _threshold(sign: str, left: Value, right: Value) -> Value:
     """The test that most pools put to each face."""
     test = _TESTS[sign]
@@ -92,7 +136,7 @@ def _threshold(sign: str, left: Value, right: Value) -> Value:
 
 def _generated(planner: Planner, node: ir.Expr) -> Value:
     context, names = planner.context, sorted(planner.traits(node).names)
-    values_of = picker(names)
+    values_of, spend = picker(names), context.budget.spend
     compiled: Callable[..., Any] | None = None
     interpreted: Plan | None = None
 
@@ -105,6 +149,7 @@ def _generated(planner: Planner, node: ir.Expr) -> Value:
             return only(interpreted(scope))
         if compiled is None:
             compiled = context.host.compile(node, names)
+        spend(1)  # This also counts the steps that the last call took.
         return compiled(*values)
 
     return value

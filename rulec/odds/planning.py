@@ -15,7 +15,7 @@ from rulec.odds.needs import WHOLE, Need
 from rulec.odds.nodes import Ask, AskFight, Block, Folded, packed
 from rulec.odds.operations import Operation
 from rulec.odds.plain import Certain, Value, only, plain_value
-from rulec.odds.spread import NESTED, Cut, Failure, Spread, add_into, certain, in_turn, mix, stopped
+from rulec.odds.spread import NESTED, Combinations, Cut, Failure, Spread, add_into, certain, in_turn, mix, stopped
 from rulec.odds.sums import added, compared, is_whole
 from rulec.odds.totals import total_of
 from rulec.odds.vague import Unsettled, unsettled
@@ -181,10 +181,7 @@ class Planner:
             size = math.prod([len(spread.weights) for spread in spreads])
             self.budget.hold(size)
             self.budget.spend(4 + size // 2)
-            weights = [1]
-            for spread in spreads:
-                weights = [weight * other for weight in weights for other in spread.weights.values()]
-            return in_turn(spreads, dict(zip(product(*[spread.weights for spread in spreads]), weights, strict=True)))
+            return in_turn(spreads, Combinations(spreads))
 
         return plan
 
@@ -264,6 +261,7 @@ class Planner:
     def _operation(self, node: ir.Expr) -> Plan:
         context, operation = self.context, self.operation(node)
         plans = [self.plan(operand, node) for operand in operation.operands]
+        cost = 30 if node.type is ir.DICE else 10 if isinstance(node.type, ir.RecordType | ir.ListType) else 4
         sign = node.operator if isinstance(node, ir.Compare) and not node.operator.endswith("in") else ""
 
         def vaguely(scope: Names, values: tuple[Any, ...]) -> Any:
@@ -280,7 +278,7 @@ class Planner:
             if sign and is_whole(spreads[0]) and is_whole(spreads[1]):
                 return compared(spreads[0], sign, spreads[1], self.budget)
             size = math.prod([len(spread.weights) for spread in spreads])
-            self.budget.weigh(4 + 3 * size, math.prod([spread.total for spread in spreads]))
+            self.budget.weigh(4 + cost * size, math.prod([spread.total for spread in spreads]))
             may_be_vague = any(context.is_vague(tuple(spread.weights)) for spread in spreads)
             weights: dict[Any, int] = {}
             stops: dict[Any, int] = {}
@@ -296,7 +294,7 @@ class Planner:
                 weights[value] = weights.get(value, 0) + weight
                 if size > 1000:
                     self.budget.hold(len(weights))
-                    self.budget.spend(0)
+                    self.budget.spend(0)  # The generated code's own steps count too.
             spread = in_turn(spreads, weights)
             add_into(stops, spread.stops)
             return Spread(weights, spread.total, stops)

@@ -51,7 +51,7 @@ class _Panel:
             (answer, answer.odds, colour) for answer, colour in zip(group, colours, strict=True) if answer.odds
         ]
         self.is_numeric = all(summarise(odds) for _, odds, _ in self.series)
-        self.rows = _without_gaps(rows_of([odds for _, odds, _ in self.series], 160 if self.is_numeric else 24))
+        self.rows = _without_gaps(rows_of([odds for _, odds, _ in self.series], 500 if self.is_numeric else 24))
         self.chances = [[weight_of(odds, row) / odds.total for row in self.rows] for _, odds, _ in self.series]
         self.slot = (_WIDTH - _LEFT - _RIGHT) / max(1, len(self.rows))
         self.longest = _LETTER * min(30, max((len(row.label) for row in self.rows), default=0))
@@ -113,7 +113,7 @@ class _Panel:
     def _labels(self) -> Iterator[str]:
         longest = _LETTER * max((len(row.label) for row in self.rows[1:-1] or self.rows), default=0)
         room = 1 if not self.is_numeric else math.ceil((min(longest, self.longest) + 8) / self.slot)
-        every = next((step for step in (1, 2, 5, 10, 20, 50) if step >= room), room)
+        every = next((step for step in (1, 2, 5, 10, 20, 50, 100, 200) if step >= room), room)
         first = next((n for n, row in enumerate(self.rows) if row.label.isdigit() and int(row.label) % every == 0), 0)
         for place, row in enumerate(self.rows):
             x, y, label = _LEFT + (place + 0.5) * self.slot, self.base + 16, _text(row.label, 30)
@@ -131,7 +131,7 @@ def _without_gaps(rows: list[Row]) -> list[Row]:
     if not single or single[-1] - single[0] + 1 != len(single):
         return rows
     known = {rows[place].values[0]: rows[place] for place in single}
-    if max(known) - min(known) > min(160, 3 * len(known)):
+    if max(known) - min(known) > min(500, 3 * len(known)):
         return rows
     middle = [known.get(value, Row(str(value), [])) for value in range(min(known), max(known) + 1)]
     return rows[: single[0]] + middle + rows[single[-1] + 1 :]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from typing import Any, NamedTuple, TypeAlias
 
 from rulec.runtime.errors import RuleError
@@ -47,7 +48,7 @@ class Spread:
 
     __slots__ = ("stops", "total", "weights")
 
-    def __init__(self, weights: dict[Any, int], total: int, stops: Stops = NO_STOPS) -> None:
+    def __init__(self, weights: Mapping[Any, int], total: int, stops: Stops = NO_STOPS) -> None:
         self.weights = weights
         self.total = total
         self.stops = stops
@@ -82,6 +83,34 @@ class Spread:
             return self
         weights = {value: weight // common for value, weight in self.weights.items()}
         return Spread(weights, self.total // common, {stop: w // common for stop, w in self.stops.items()})
+
+
+class Combinations(Mapping[tuple[Any, ...], int]):
+    """The weights of every tuple of one value from each of several spreads, without the cost of a dict of them."""
+
+    __slots__ = ("_parts", "_weights")
+
+    def __init__(self, spreads: Sequence[Spread]) -> None:
+        self._parts = [spread.weights for spread in spreads]
+        self._weights = list(self._parts[0].values())
+        for part in self._parts[1:]:
+            others = list(part.values())
+            self._weights = [weight * other for weight in self._weights for other in others]
+
+    def __getitem__(self, values: tuple[Any, ...]) -> int:
+        return math.prod(part[value] for part, value in zip(self._parts, values, strict=True))
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return product(*self._parts)
+
+    def __len__(self) -> int:
+        return len(self._weights)
+
+    def values(self) -> Any:
+        return self._weights
+
+    def items(self) -> Any:
+        return zip(self, self._weights, strict=True)
 
 
 def certain(value: object) -> Spread:
@@ -119,7 +148,7 @@ def mix(parts: Iterable[tuple[int, Spread]], total: int, stops: Stops = NO_STOPS
     return Spread(weights, total * common, all_stops)
 
 
-def in_turn(spreads: Iterable[Spread], weights: dict[Any, int]) -> Spread:
+def in_turn(spreads: Iterable[Spread], weights: Mapping[Any, int]) -> Spread:
     """Independent spreads, one after another, given the weights of what their values come to together."""
     total, going, stops = 1, 1, dict[Hashable, int]()
     for spread in spreads:

@@ -24,6 +24,7 @@ def total_of(dice: Dice, depth: Depth, budget: Budget) -> Spread:
             spread = spread if term.scale == 1 else spread.map(partial(operator.mul, term.scale))
             result = spread if result is None else added(result, spread, budget)
             budget.hold(len(result.weights))
+            budget.spend(len(result.weights))
     if result is None:
         return certain(dice.adds)
     return result.map(lambda value: value + dice.adds) if dice.adds else result
@@ -182,11 +183,16 @@ def _highest(die: Spread, number: int, kept: int, budget: Budget, below: int | N
             mask, polynomial = (1 << bits * room) - 1, 0
             budget.weigh(kept * kept, total)
             budget.spend(kept * product_cost(room * bits // 16, higher.bit_length() // 8) + size * bits // 4000)
+            powers, factor = [lower ** (number - kept + 1)], higher & mask
+            while len(powers) < kept:
+                powers.append(powers[-1] * lower)
             for above in reversed(range(kept)):
-                rest = number - above
-                too_few = sum([comb(rest, n) * weight**n * lower ** (rest - n) for n in range(kept - above)])
-                ways = comb(number, above) * ((weight + lower) ** rest - too_few)
-                polynomial = (polynomial * (higher & mask) + ways) & mask
+                # The rest are at or under this face, and not too few of them at it to fill the kept dice.
+                rest, too_few, choices = number - above, 0, 1
+                for same in range(kept - above):
+                    too_few += choices * powers[kept - above - same - 1]
+                    choices = choices * (rest - same) * weight // (same + 1)
+                polynomial = (polynomial * factor + comb(number, above) * ((weight + lower) ** rest - too_few)) & mask
             sums += polynomial << bits * kept * (face - low)
         higher, previous = higher + weight, face
     return Spread(unpacked(sums, kept * low, bits // 8), total)

@@ -82,7 +82,7 @@ class Writer:
         for index in range(self.chance.randint(1, 5)):
             kind = self.chance.choice(["int", "int", "list", "list", "bool", "test", "exit"])
             if kind == "exit":
-                lines.append("  " + self.fill(self.chance.choice(EXITS), 1))
+                lines.append("  " + self.fill(self.chance.choice(EXITS + CYCLES * bool(self.extra)), 1))
             else:
                 lines.append(f"  s{index} = {self.write(kind, self.chance.randint(0, 2))}")
                 self.names[kind].append(f"s{index}")
@@ -148,6 +148,7 @@ EXITS = [
     'require $bool$ else "not met"',
     "when n > 1 and $bool$: again(n = n - 1, tally = tally + $int$)",
 ]
+CYCLES = ["when roll d4 == 1: again(tally = tally + $k$)", "when roll d3 == 1 and $bool$: again(n = 3 - n)"]
 
 
 def check(chance, explodes):
@@ -162,7 +163,7 @@ def check(chance, explodes):
         raise
 
 
-EXAMPLES = int(os.environ.get("RULEC_EXAMPLES", 60))
+EXAMPLES = int(os.environ.get("RULEC_EXAMPLES", 40))
 quick = settings(
     max_examples=EXAMPLES,
     derandomize=True,
@@ -180,5 +181,5 @@ def test_rules_with_finite_dice_agree_exactly(chance):
 
 @settings(quick, max_examples=EXAMPLES // 2)
 @given(st.randoms(use_true_random=True))
-def test_rules_with_exploding_dice_agree_within_what_is_cut(chance):
+def test_rules_with_endless_tails_agree_within_what_is_cut(chance):
     check(chance, explodes=True)

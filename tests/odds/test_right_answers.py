@@ -34,6 +34,10 @@ rule drift(place: int = 1):
   when place == 0: true
   again(place = place + (if roll d4 == 1 then 1 else -1))
 
+rule doubled(prize: int = 1):
+  when roll d2 == 1: prize
+  again(prize = prize * 2)
+
 rule stuck(trapped: bool = false):
   when trapped: again()
   when roll d4 == 1: again(trapped = true)
@@ -130,6 +134,12 @@ def test_a_walk_with_endless_states_is_cut(rules):
     found = rules.odds("drift()")
     assert 0 < found.cut < Fraction(1, 10**11)
     assert found.outcomes == [(True, 1 - found.cut)]
+
+
+def test_a_prize_that_doubles_for_ever_is_cut_before_it_passes_the_limit_on_numbers(rules):
+    found = rules.odds("doubled()")
+    assert found.outcomes[:3] == [(1, Fraction(1, 2)), (2, Fraction(1, 4)), (4, Fraction(1, 8))]
+    assert 0 < found.cut < Fraction(1, 10**12)
 
 
 def test_a_loop_that_cannot_end_is_reported(rules):

@@ -31,7 +31,7 @@ def _extreme(value: ir.Builtin, scope: Scope) -> Code:
         items = only.items
     texts = list(map(scope.text, items))
     if value.type is ir.NUMBER and len(texts) > 2:
-        return scope.call(value.name, f"{scope.helper('list')}[{scope.helper('Number')}]({tuple_of(texts)})")
+        return scope.call(value.name, scope.call("numbers", *texts).text)
     if len(texts) == 2 and (isinstance(value.type, ir.Int) or value.type is ir.NUMBER):
         return scope.call("higher" if value.name == "max" else "lower", *texts)
     return scope.call(value.name, *texts)

@@ -94,7 +94,9 @@ def _best(value: ir.Best, scope: Scope) -> Code:
 
 @write.register(ir.MakeList)
 def _list(value: ir.MakeList, scope: Scope) -> Code:
-    made = Code(tuple_of(map(scope.text, value.items)))
+    items = list(map(scope.text, value.items))
+    is_mixed = value.type == ir.ListType(ir.NUMBER) and len(items) > 1 and not all(map(str.isdigit, items))
+    made = scope.call("numbers", *items) if is_mixed else Code(tuple_of(items))
     if _has_open_items(value, scope) and len(value.items) > 1 and not is_data(value):
         return scope.call("weighed", made.text)
     return scope.call("listed", made.text) if len(value.items) > _SHORT_LIST else made

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 from rulec import ir
 from rulec.diagnostics import Span
 from rulec.ir.lowering import Lowered
-from rulec.runtime.values import PRIVATE_FIELDS, Record
+from rulec.runtime.values import PRIVATE_FIELDS, Record, Result
 
 Kind: TypeAlias = Literal["choice", "record", "constant", "function", "move", "combat"]
 Key: TypeAlias = tuple[Kind, str]
@@ -17,7 +17,7 @@ Key: TypeAlias = tuple[Kind, str]
 
 ROLLER = "roller"
 SCENE = "_scene"
-_NOT_FIELDS = (*vars(Record), *PRIVATE_FIELDS, "mro", "_")
+_NOT_FIELDS = (*vars(Record), *vars(Result), *PRIVATE_FIELDS, "mro", "_")
 
 
 def spelling(name: str) -> str:

@@ -27,8 +27,8 @@ _HOMES = {
     ".errors": "RequirementError RuleError",
     ".fighting": "Fight FightResult fight",
     ".limits": "charge set_limits",
-    ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty stepped weighed "
-    "with_item",
+    ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty numbers "
+    "stepped weighed with_item",
     ".lookup": "ANY lookup no_row",
     ".numbers": "Number Percent add_up clamp divide higher lower magnitude modulo power product "
     "round_half_away sized total whole_power with_chances within",

@@ -141,7 +141,7 @@ def modifiers_body(modifiers: ir.Modifiers, scope: Scope) -> list[str]:
         value = scope.text(line.value)
         if scope.context.tracing:
             added = [f'{TRACER}.begin("modifier", {quoted(line.label)})', f"{total} += {TRACER}.end({value})"]
-        elif line is modifiers.lines[0] and not test and isinstance(line.value.type, ir.Int) and zero == "0":
+        elif line is modifiers.lines[0] and line is not modifiers.lines[-1] and not test and zero == "0":
             lines, added = [], [f"{total}{hint} = {value}  {comment(line.label)}"]
         elif value[1:].isdigit() and value[0] == "-":
             added = [f"{total} -= {value[1:]}  {comment(line.label)}"]
@@ -182,7 +182,7 @@ def schedule_body(schedule: ir.Schedule, scope: Scope) -> list[str]:
     ]
     return [
         f"{gains} = {name}.at({scope.values[level.name]})",
-        f"return {annotation(schedule.returns, scope)}({', '.join(fields)})",
+        f"return {annotation(schedule.returns, scope)}._of({', '.join(fields)})",
     ]
 
 

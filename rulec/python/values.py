@@ -6,6 +6,7 @@ from rulec import ir
 from rulec.ir.types import without_none
 from rulec.python.annotations import skipping_die
 from rulec.python.code import ATOM, COMPARISON, OR, SIGN, TERNARY, Code, call, tuple_of
+from rulec.python.costs import is_data
 from rulec.python.quoting import escaped, quoted
 from rulec.python.scope import Scope, write
 from rulec.python.sizes import HEAVY, UNBOUNDED
@@ -118,7 +119,8 @@ def _record(value: ir.MakeRecord, scope: Scope) -> Code:
     texts = [scope.text(argument.value) for argument in given]
     if record.result_of is None or texts != [fields[field.name] for field in record.fields]:
         texts = [f"{fields[argument.name]}={text}" for argument, text in zip(given, texts, strict=True)]
-    return _kept_light(call(scope.declared(("record", name)), *texts), value.type, scope)
+    maker = scope.declared(("record", name)) + ("._of" if record.result_of and not is_data(value) else "")
+    return _kept_light(call(maker, *texts), value.type, scope)
 
 
 @write.register(ir.With)

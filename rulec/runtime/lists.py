@@ -45,6 +45,11 @@ def listed(items: Iterable[T]) -> tuple[T, ...]:
     return made
 
 
+def numbers(*items: Number) -> tuple[Number, ...]:
+    """A list of ints and Fractions, whose mixed type a checker would not otherwise see."""
+    return items
+
+
 def joined(*lists: Sequence[T]) -> tuple[T, ...]:
     """Lists end to end."""
     length = sum(map(len, lists))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
 from types import CodeType, FunctionType
@@ -130,29 +130,46 @@ _new = object.__new__
 _set_fields = vars(Record)["__dict__"].__set__
 
 
-def _initialiser(cls: type[Record], fields: tuple[dataclasses.Field[Any], ...]) -> Any:
+def _initialiser(cls: type[Any], fields: tuple[dataclasses.Field[Any], ...]) -> Any:
     """An `__init__` that fills the instance's dict directly, in half the time of a frozen dataclass's own."""
-    defaults = {field.name: field.default for field in fields if field.default is not dataclasses.MISSING}
-    by_position = [field for field in fields if not field.kw_only]
-    by_keyword = [field for field in fields if field.kw_only]
-    parameters = [field.name for field in by_position] + ["*"] * bool(by_keyword) + [field.name for field in by_keyword]
-    lines = [f"def __init__(__self, /, {', '.join(parameters)}):", "__fields = __self.__dict__"]
-    lines += [f"__fields[{field.name!r}] = {field.name}" for field in fields]
-    if cls._checks_fields:
-        lines.append("__self._check()")
-    # The only text in the source is the class's own field names.
-    (code,) = (part for part in compile("\n ".join(lines), "<record>", "exec").co_consts if type(part) is CodeType)
-    initialiser = FunctionType(code, {})
+    lines = ["__fields = __self.__dict__", *(f"__fields[{field.name!r}] = {field.name}" for field in fields)]
+    lines += ["__self._check()"] if cls._checks_fields else []
+    initialiser = _function("__init__(__self, /, ", fields, lines, {})
     initialiser.__qualname__ = cls.__qualname__
-    initialiser.__defaults__ = tuple(defaults[field.name] for field in by_position if field.name in defaults)
-    initialiser.__kwdefaults__ = {field.name: defaults[field.name] for field in by_keyword if field.name in defaults}
     return initialiser
+
+
+def _function(head: str, fields: Sequence[dataclasses.Field[Any]], lines: list[str], names: dict[str, Any]) -> Any:
+    """A function that takes a class's fields. The only text in its source is their names."""
+    defaults = {field.name: field.default for field in fields if field.default is not dataclasses.MISSING}
+    by_position = [field.name for field in fields if not field.kw_only]
+    by_keyword = [field.name for field in fields if field.kw_only]
+    parameters = ", ".join(by_position + ["*"] * bool(by_keyword) + by_keyword)
+    module = compile("\n ".join([f"def {head}{parameters}):", *lines]), "<record>", "exec")
+    function = FunctionType(next(part for part in module.co_consts if type(part) is CodeType), names)
+    function.__defaults__ = tuple(defaults[name] for name in by_position if name in defaults)
+    function.__kwdefaults__ = {name: defaults[name] for name in by_keyword if name in defaults}
+    return function
 
 
 class Result(Record):
     """What a rule, table, schedule or action gives. Only generated code makes one, so nothing is checked twice."""
 
     _checks_fields: ClassVar[bool] = False
+
+    @classmethod
+    def _of(cls, /, *values: Any, **named: Any) -> Self:
+        """What calling the class gives, sooner: a plain object takes the fields, and only then becomes frozen.
+
+        The first call puts a function made for this class in its own place.
+        """
+        fields = dataclasses.fields(cls)
+        lines = ["__made = __plain()", *(f"__made.{field.name} = {field.name}" for field in fields)]
+        lines += ["__made.__class__ = __frozen", "return __made"]
+        make = _function("_of(", fields, lines, {"__plain": type(cls.__name__, (), {}), "__frozen": cls})
+        cls._of = make  # type: ignore[method-assign]
+        made: Self = make(*values, **named)
+        return made
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):

@@ -9,9 +9,12 @@ from concurrent.futures import ProcessPoolExecutor
 from benchmarks.harness import ROOT, Comparison, best_time, peak_memory, peer, report
 from rulec.evaluate.simulation import Simulation, simulate
 from rulec.project import open_book
+from rulec.runtime.fighting import fight
+from rulec.runtime.roller import Roller
 
-RUNS = 5_000
-SHARED_RUNS = 100_000
+RUNS = 20_000
+FEW_RUNS = 1_000
+SHARED_RUNS = 500_000
 
 
 def integer_brawls(runs: int) -> float:
@@ -42,11 +45,13 @@ def run() -> list[Comparison]:
     def brawls(runs: int, size: int = 1, pool: ProcessPoolExecutor | None = None) -> Simulation:
         return simulate(session, "brawl", [[veteran] * size, [thug] * size], runs, seed=1, executor=pool)
 
-    played, d20 = brawls(RUNS), peer("fights", RUNS, 3)
+    played, d20 = brawls(RUNS), peer("fights", 5_000, 3)
     rounds = sum(length * n for length, n in played.lengths.items()) / RUNS
     assert played.wins[0] / RUNS == d20["won"] == 1
     assert abs(rounds - d20["rounds"]) < 0.08 and abs(rounds - integer_brawls(RUNS)) < 0.08
-    one = best_time(lambda: brawls(RUNS))
+    one, few = best_time(lambda: brawls(RUNS)), best_time(lambda: brawls(FEW_RUNS))  # Each starts remembering nothing.
+    brawl, roller = session.combat("brawl"), Roller(1)
+    single = best_time(lambda: fight(brawl, veteran, thug, roller=roller), number=FEW_RUNS)
 
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert brawls(RUNS, pool=pool) == played  # This also starts the workers.
@@ -61,19 +66,20 @@ def run() -> list[Comparison]:
         return seconds / runs, seconds / sum(used["strike"] for used in brawls(runs, size).used)
 
     (big, big_action), (small, small_action) = fight_and_action(50, 10), fight_and_action(5, 500)
-    memory, more_memory = peak_memory(lambda: brawls(RUNS // 5)), peak_memory(lambda: brawls(2 * RUNS))
+    memory, more_memory = peak_memory(lambda: brawls(RUNS // 10)), peak_memory(lambda: brawls(RUNS))
     tenfold = best_time(lambda: brawls(10 * RUNS), repeat=3)
+    each = f"A brawl, of {RUNS:,} simulated"
     return [
-        Comparison("A brawl, one core", "a bare d20 loop", one / RUNS, d20["seconds"], at_least=4, peak_bytes=memory),
-        Comparison(
-            "A brawl, one core", "a bare integer loop", one / RUNS, best_time(lambda: integer_brawls(RUNS)) / RUNS
-        ),
+        Comparison(each, "a bare d20 loop", one / RUNS, d20["seconds"], at_least=4, peak_bytes=more_memory),
+        Comparison(f"A brawl, of {FEW_RUNS:,} simulated", "a bare d20 loop", few / FEW_RUNS, d20["seconds"]),
+        Comparison("A brawl, by one call of fight", "a bare d20 loop", single, d20["seconds"]),
+        Comparison(each, "a bare integer loop", one / RUNS, best_time(lambda: integer_brawls(RUNS)) / RUNS),
         Comparison(f"{SHARED_RUNS:,} brawls, two running workers", "one core", shared, alone, at_least=1.7),
         Comparison("A brawl of 50 against 50", "5 against 5", big, small),
         Comparison("One action of 50 against 50", "5 against 5", big_action, small_action),
         Comparison("Ten times the fights", f"{RUNS:,} fights", tenfold, one, at_most=12),
         Comparison(
-            "Ten times the fights: memory", f"{RUNS // 5:,} fights", more_memory, memory, at_most=10, unit="bytes"
+            "Ten times the fights: memory", f"{RUNS // 10:,} fights", more_memory, memory, at_most=10, unit="bytes"
         ),
     ]
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import shutil
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,7 @@ from rulec.runtime.roster import enrol
 from rulec.runtime.values import Record
 
 Sides = tuple[tuple[Record, ...], ...]
-_LONGEST_FRACTION = 40
+_READABLE_DIGITS = 20
 
 
 @click.command()
@@ -165,7 +167,9 @@ def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
 
     wins = [chance(side + 1) for side in range(len(sides))]
     nobody, at_limit = chance(None), chance(None, at_limit=True)
-    if as_json:
+    if as_json:  # An exact chance can be longer than Python likes to print; limits have bounded it.
+        click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
+        sys.set_int_max_str_digits(0)
         errors = [{"message": str(error), "chance": str(share)} for error, share in odds.errors]
         shares = {"draws": nobody + at_limit, "at_limit": at_limit, "cut": odds.cut}
         print_json({"wins": list(map(str, wins)), **{key: str(n) for key, n in shares.items()}, "errors": errors})
@@ -181,4 +185,4 @@ def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
 
 
 def _short(share: Fraction) -> str:
-    return str(share) if share.denominator < 10 ** (_LONGEST_FRACTION // 2) else "see --json"
+    return str(share) if share.denominator < 10**_READABLE_DIGITS else "see --json"

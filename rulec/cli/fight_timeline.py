@@ -7,7 +7,7 @@ from string import ascii_uppercase
 from rich.cells import cell_len
 
 from rulec.cli.output import safe
-from rulec.evaluate.fight_log import Cast, moment_text
+from rulec.evaluate.fight_log import Cast, moment_text, says_nothing
 from rulec.runtime.events import Event
 
 _MARKS = {"start": ">", "wasted": "!", "out": "x", "fled": "f"}
@@ -27,6 +27,7 @@ class _Column:
 
 def timeline_lines(cast: Cast, events: Sequence[Event], width: int) -> Iterator[str]:
     """The timeline, in as many bands as a terminal of this width needs, and then its key."""
+    events = [event for event in events if not says_nothing(cast, event)]
     letters = _letters(cast, events)
     columns = _columns(events, letters)
     if not columns:

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulec import ir
+from rulec.ir.types import without_none
 from rulec.runtime.events import Change, Event, Throw
 from rulec.runtime.fighting import FightResult
+from rulec.runtime.numbers import Number
 from rulec.runtime.values import Record, default_label, to_text
 
 if TYPE_CHECKING:
@@ -39,6 +41,19 @@ class Cast:
 
     def action(self, name: str | None) -> str:
         return self._book.functions[name].label if name else ""
+
+    def field(self, path: str) -> str | None:
+        """What a field of a fighter is called in a sentence; None for plumbing."""
+        words = []
+        type: ir.Type = self.combat.fighter
+        for name in path.split("."):
+            assert isinstance(type, ir.RecordType)
+            field = next(field for field in self._book.records[type.name].fields if field.name == name)
+            if name.startswith("_"):
+                return None
+            words.append(name.replace("_", " ") if field.label == default_label(name) else field.label)
+            type = without_none(field.type)
+        return " ".join(words)
 
     def value(self, value: Any) -> str:
         if isinstance(value, Record) and 0 < value._identity <= len(self.fighters):
@@ -107,7 +122,14 @@ def _side_name(plain: list[str], distinct: list[str]) -> str:
 
 def moment_text(event: Event) -> str:
     """When in its round, or in the fight, something happened."""
-    return "" if event.moment is None else to_text(event.moment)
+    return "" if event.moment is None else _time(event.moment)
+
+
+def _time(time: Number) -> str:
+    """A time that can be compared with others at a glance: 3 1/3, not 10/3."""
+    text = to_text(time)
+    whole = int(time)
+    return f"{whole} {to_text(time - whole).lstrip('-')}" if "/" in text and whole else text
 
 
 def log_lines(cast: Cast, events: Sequence[Event]) -> Iterator[str]:
@@ -120,13 +142,21 @@ def log_lines(cast: Cast, events: Sequence[Event]) -> Iterator[str]:
         elif event.pass_number and event.pass_number != pass_number:
             yield f"  Pass {event.pass_number}"
         pass_number = event.pass_number
-        if event.kind != "round":
+        if event.kind != "round" and not says_nothing(cast, event):
             yield f"  {moment_text(event):>{width}}  {' '.join(_sentences(cast, event))}"
+
+
+def says_nothing(cast: Cast, event: Event) -> bool:
+    """Whether an event is routine that nobody at the table would notice."""
+    if event.dice or event.delays or any(cast.field(change.field) for change in event.changes):
+        return False
+    is_upkeep = event.kind == "land" and event.moment is None
+    return is_upkeep or event.kind == "tiebreak" or (event.kind == "morale" and not event.value)
 
 
 def ending(cast: Cast, result: FightResult[Any]) -> str:
     """How the fight ended, in a sentence."""
-    when = f"at time {to_text(result.time)}"
+    when = f"at time {_time(result.time)}"
     if cast.combat.has_rounds:
         when = f"in round {result.rounds:,}" if result.rounds else "before the first round"
     if result.winner:
@@ -138,8 +168,9 @@ def _sentences(cast: Cast, event: Event) -> Iterator[str]:
     yield _what(cast, event)
     if event.dice:
         yield f"Rolls {_joined(map(_throw, event.dice))}."
-    for number in dict.fromkeys(change.fighter for change in event.changes):
-        changes = (_change(cast, change) for change in event.changes if change.fighter == number)
+    shown = [change for change in event.changes if cast.field(change.field)]
+    for number in dict.fromkeys(change.fighter for change in shown):
+        changes = (_change(cast, change) for change in shown if change.fighter == number)
         yield f"{cast.fighter(number)}: {', '.join(changes)}."
     for delay in event.delays:
         yield f"{cast.fighter(delay.fighter)} is delayed by {to_text(delay.time)}."
@@ -154,17 +185,17 @@ def _what(cast: Cast, event: Event) -> str:
     aimed = f"{action} on {cast.fighter(event.foe)}" if event.foe else action
     match event.kind:
         case "initiative" if not cast.combat.has_rounds:
-            return f"{who} will start at {to_text(event.value)}."
+            return f"{who} will start at {_time(event.value[0])}."
         case "initiative" if event.value:
             order = cast.combat.order
             moments = event.value if order == "in_passes" else sorted(event.value, reverse=order == "highest_first")
-            return f"{who} will act at {_joined(map(to_text, moments))}."
+            return f"{who} will act at {_joined(map(_time, moments))}."
         case "initiative":
             return f"{who} sits this round out."
         case "tiebreak":
             return f"{who} breaks the tie with {cast.value(event.value)}."
         case "start":
-            return f"{who} starts {aimed}{'' if event.value is None else f', to land at {to_text(event.value)}'}."
+            return f"{who} starts {aimed}{'' if event.value is None else f', to land at {_time(event.value)}'}."
         case "wait":
             return f"{who} is still busy with {action}." if action else f"{who} loses this moment."
         case "land":
@@ -185,7 +216,7 @@ def _throw(throw: Throw) -> str:
 
 def _change(cast: Cast, change: Change) -> str:
     keys = ", ".join(cast.fighter(key) if type(key) is int else to_text(key) for key in change.keys)
-    field = f"{_words(change.field)} for {keys}" if keys else _words(change.field)
+    field = f"{cast.field(change.field)} (for {keys})" if keys else cast.field(change.field)
     return f"{field} {cast.value(change.before)} → {cast.value(change.after)}"
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import replace
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from rulec.odds import Engine
 
 _ENDLESS = "The fight can never end: it comes to a point from which no side can win. Give the combat a `limit`."
+_TIMES = frozenset(["rounds", "time"])
 _LINES = ("out", "tactic", "target", "initiative", "starts", "tiebreak", "round_start", "round_end", "flees")
 _SURVEY_AFTER = 32  # A fight's size is estimated once it has used one part in so many of the effort allowed.
 _SURVEY_STEPS = 8_000
@@ -40,13 +41,18 @@ def fight_odds(
     """The spread of a fight's result. Only the `fields` named (None: all) are worked out; the rest are blank."""
     rules = engine.host.combat(combat)
     try:
-        fight = _ExactFight(engine, rules, enrol(rules, sides), fields)
+        roster = enrol(rules, sides)
+        fight = _ExactFight(engine, rules, roster, fields)
     except LimitError:
         raise
     except RuleError as error:
         return stopped(failure(error))
-    endless = Failure(RuleError, _ENDLESS, rules.name, rules.place)
-    return solve(None, fight.step, engine.budget, endless, may_grow=fight.may_grow)
+    if fight.keep_time and rules.limit is None and not rules.reads_now:
+        # While time is counted no state comes round again, so a stalemate must be found without counting it.
+        fight.stalemates = _ExactFight(
+            engine, rules, roster, frozenset(["sides"]) if fields is None else fields - _TIMES
+        ).find_stalemates()
+    return solve(None, fight.step, engine.budget, fight.endless, may_grow=fight.keep_time or rules.reads_now)
 
 
 class _Fighters:
@@ -78,10 +84,11 @@ class _ExactFight:
         self._states: list[State] = []
         self._numbers: dict[Hashable, int] = {}
         self._keep_out = fields is None or "sides" in fields
-        self._keep_time = fields is None or bool(fields & {"rounds", "time"})
+        self.keep_time = fields is None or bool(fields & _TIMES)
         self._effort = 8 + len(roster.fighters)
         self._until_survey = engine.budget.allowed // _SURVEY_AFTER // self._effort
-        self.may_grow = self._keep_time or combat.reads_now
+        self.endless = Failure(RuleError, _ENDLESS, combat.name, combat.place)
+        self.stalemates: set[State] = set()
         lines: dict[str, Any] = {line: self._line(line) for line in _LINES if getattr(combat, line)}
         self._clock = make_clock(replace(combat, **lines), roster, self._branches)
         self._clock.limit = combat.limit
@@ -97,14 +104,37 @@ class _ExactFight:
                 clock.start()
             else:
                 clock.step_from(self._states[number])
-            return self._number(clock.state(self._keep_out, self._keep_time)) if clock.phase else self._ending()
+            return self._number(clock.state(self._keep_out, self.keep_time)) if clock.phase else self._ending()
 
+        if self.stalemates and number is not None and self._states[number]._replace(now=0) in self.stalemates:
+            return stopped(self.endless)
         if self._until_survey < 0:
             self._until_survey = budget.allowed
             affordable = _SURVEY_AFTER * (number or 1)  # States are stepped in the order of their numbers.
-            if self._survey() > min(2 * affordable, LIMITS.odds_states):
+            if self._survey() > min(affordable * 2 / 3, LIMITS.odds_states):  # The survey runs low.
                 raise too_big("the fight can reach too many different positions")
         return self._branches.spread(work)
+
+    def find_stalemates(self) -> set[State]:
+        """The states from which the fight cannot end."""
+        sources: defaultdict[int | None, list[int | None]] = defaultdict(list)
+        stuck: set[int | None] = set()
+
+        def noted(number: int | None) -> Spread:
+            spread = self.step(number)
+            for following in spread.weights:
+                sources[following].append(number)
+            if not spread.stops:
+                stuck.add(number)
+            return spread
+
+        solve(None, noted, self._engine.budget, self.endless)
+        ending = [number for number in sources if number not in stuck]
+        for number in ending:
+            freed = stuck.intersection(sources[number])
+            stuck -= freed
+            ending += freed
+        return {self._states[number] for number in stuck if number is not None}
 
     def _number(self, state: State) -> int:
         key = (state.phase, *map(self._fighters.number, state.fighters), state[2:])
@@ -118,7 +148,7 @@ class _ExactFight:
         result = result_of(self._clock)
         if not self._keep_out:
             result = result._with(sides=())
-        return Ended(result if self._keep_time else result._with(rounds=0, time=0))
+        return Ended(result if self.keep_time else result._with(rounds=0, time=0))
 
     def _survey(self) -> float:
         """A low estimate of the number of states, from how seldom played fights meet in one (Chao's estimator).
@@ -137,7 +167,7 @@ class _ExactFight:
                 for _ in range(min(steps, _SURVEY_STEPS // 20)):
                     if not clock.phase:
                         break
-                    seen.add(clock.state(self._keep_out, self._keep_time))
+                    seen.add(clock.state(self._keep_out, self.keep_time))
                     steps -= 1
                     clock.phase(clock)
             fights_in.update(seen)

@@ -1,6 +1,6 @@
 """What a generated module tells the fight clock about its actions and combats."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
@@ -89,7 +89,7 @@ class Combat(Generic[F]):
     out: Callable[[F, Scene, Roller], bool]
     tactic: Callable[[F, F, Scene, Roller], Plan]
     target: Callable[[F, F, Scene, Roller], Any] | None = None
-    initiative: Callable[[F, Scene, Roller], tuple[Number, ...]] | None = None
+    initiative: Callable[[F, Scene, Roller], Sequence[Number]] | None = None
     starts: Callable[[F, Scene, Roller], Number] | None = None
     tiebreak: Callable[[F, Scene, Roller], Any] | None = None
     round_start: Callable[[F, Scene, Roller], Plan | None] | None = None

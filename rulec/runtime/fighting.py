@@ -19,7 +19,7 @@ from .timekeeping import make_clock
 from .values import Record, Result
 
 
-class FightResult(Generic[F], Result):
+class FightResult(Generic[F], Result):  # noqa: PYI059 - Record would not pass the class on to a later Generic.
     """How a fight ended. `winner` is a side's number, from 1: None if nobody is left, or if `at_limit`.
 
     `rounds` is 0 for a combat with no rounds, and `time` is 0 for one that has them.

@@ -109,3 +109,24 @@ def test_exact(rulec, write):
 def test_mistakes(rulec, book, words, code, message):
     result = rulec("fight", "-b", book, *words)
     assert (result.exit_code, message in result.output) == (code, True), result.output
+
+
+def test_the_log_uses_labels_and_leaves_plumbing_out(rulec, write):
+    text = rules("initiative: 1").replace("hp: int = 10\n", 'hp as "H.P.": int = 10\n  _hits: int = 0\n', 1)
+    text = text.replace("me.power\n", "me.power\n  me._hits += 1\n").replace("hp, speed, power)", "hp)")
+    output = rulec("fight", "-b", write("book.rulec", text), "bout", 'f("A")', 'f("B")').output
+    assert "A uses Hit on B. B: H.P. 10 → 9.\n" in output, output
+
+
+def test_a_very_long_fraction_is_printed_whole(rulec, write):
+    poke = "action poke(me: Fighter, foe: Fighter):\n  foe.hp -= 10 if roll d997 == 1"
+    book = write("book.rulec", rules("initiative: 1", "tactic: poke", "limit: 750", more=poke))
+    data = json.loads(rulec("fight", "-b", book, "bout", "Fighter()", "Fighter()", "--exact", "--json").output)
+    assert data["at_limit"].endswith(f"{pow(997, 1500, 10**12):012}")  # All 1,500 pokes miss.
+
+
+def test_the_log_leaves_out_routine(rulec, write):
+    lines = "initiative: 1", "tiebreak: me.hp", "flees: false", "round_end: rest"
+    book = write("book.rulec", rules(*lines, more="action rest(me: Fighter):\n  me.hp += 0"))
+    result = rulec("fight", "-b", book, "bout", 'f("A", hp = 3)', 'f("B", hp = 2)')
+    assert "wins in round 2" in result.output and not re.search("tie|firm|Rest", result.output)

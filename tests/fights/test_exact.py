@@ -84,9 +84,10 @@ def test_exploding_damage():
     }
 
 
-def test_a_fight_that_cannot_end_is_reported():
+@pytest.mark.parametrize("field", ["winner", "rounds"])
+def test_a_fight_that_cannot_end_is_reported(field):
     blunt = "action blunt(me: Fighter, foe: Fighter):\n  foe.hp -= me.power if roll d2 == 1\n  me.power = 0"
-    found = odds(rules("initiative: 1", "tactic: blunt", more=blunt), [{"hp": 1}], [{"hp": 1}])
+    found = odds(rules("initiative: 1", "tactic: blunt", more=blunt), [{"hp": 1}], [{"hp": 1}], fields=[field])
     [(error, chance)] = found.errors
     assert "never end" in error.reason and chance == Fraction(1, 4)
 

@@ -12,16 +12,33 @@ from rulec.diagnostics import Span
 from rulec.runtime.dice import Dice
 from rulec.syntax import tree
 
+# What to write for the functions of spreadsheets and other languages.
 _OTHER_TOOLS = {
-    "floor": "round_down",
-    "ceil": "round_up",
-    "ceiling": "round_up",
-    "int": "round_down",
-    "len": "length",
-    "mean": "average",
-    "sort": "sorted",
-    "unique": "distinct",
-    "probability": "chance",
+    name: written
+    for names, written in {
+        "if ifs iif": "`if condition then one else other`",
+        "and": "`one and other`",
+        "or": "`one or other`",
+        "not": "`not condition`",
+        "mod": "`x mod 2`",
+        "power pow": "`x ^ 2`",
+        "floor int rounddown": "`round_down(x)`",
+        "ceil ceiling roundup": "`round_up(x)`",
+        "trunc": "`truncate(x)`",
+        "len counta": "`length(list)`",
+        "countif": "`count(x >= 5 for x in list)`",
+        "sumif": "`sum(x for x in list if x >= 5)`",
+        "large": "`highest(list, 2)`",
+        "small": "`lowest(list, 2)`",
+        "sort": "`sorted(list)`",
+        "unique": "`distinct(list)`",
+        "mean": "`average(roll 2d6)`",
+        "probability": "`chance(roll 2d6 >= 8)`",
+        "rand random randint randbetween": "`roll d100`, or any other dice",
+        "lookup vlookup hlookup xlookup index match": "a `table`, and call it by name, as in `damage(sword)`",
+        "concat concatenate": 'the values in braces, as in `"HP {hp}"`',
+    }.items()
+    for name in names.split()
 }
 
 
@@ -33,8 +50,8 @@ def _call(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Expr:
         return _SPECIAL.get(name, check_builtin)(node, scope, expected)
     if entry and not entry.removal:
         return _call_declared(entry, node, scope)
-    if name in _OTHER_TOOLS and name not in scope.checker.merged.unreadable:
-        fix = f"Here it is called `{_OTHER_TOOLS[name]}`."
+    if name.lower() in _OTHER_TOOLS and not entry and name not in scope.checker.merged.unreadable:
+        fix = f"Write {_OTHER_TOOLS[name.lower()]}."
         scope.error("unknown-name", node.name.span, f"There is no rule or table called `{name}`.", fix)
     elif name in scope.locals or name in scope.checker.merged.constants:
         fix = f"Leave out the brackets. To multiply, write `{name} * (…)`; for an item of a list, `{name}[…]`."

@@ -128,6 +128,10 @@ def mismatch(scope: Scope, value: ir.Expr, target: ir.Type, subject: str) -> ir.
         fix = f"Compare it with something, as in `{'roll ' * (source is ir.DICE)}{text} > 0`."
     elif wanted is ir.BOOL and isinstance(source, ir.OptionalType):
         fix = f"To ask whether it has a value, write `{text} != none`."
+    elif wanted is ir.BOOL and source is ir.TEXT:
+        fix = "Compare it with a text. If it is a column of a table, write `yes` and `no` in the cells."
+    elif steps := pick_a_step(scope, value):
+        fix = steps
     elif wanted is ir.BOOL and source is ir.PERCENT:
         fix = f"To throw d100 against it, write `roll {text}`."
     elif wanted is ir.PERCENT and is_number(source):
@@ -142,6 +146,16 @@ def mismatch(scope: Scope, value: ir.Expr, target: ir.Type, subject: str) -> ir.
         fix = "Give a value, or add `or none` to the type."
     message = f"{_subject(subject)} must be {type_noun(target)}, but {quoted(value.span)} is {type_noun(source)}."
     return scope.error("type-mismatch", value.span, message, fix)
+
+
+def pick_a_step(scope: Scope, *values: ir.Expr) -> str | None:
+    """The fix where the whole result of a rule or a table was taken for one value."""
+    for value in values:
+        record = scope.checker.records.get(value.type.name) if isinstance(value.type, ir.RecordType) else None
+        if record and record.result_of:
+            last = [field.name for field in record.fields if " " not in field.name][-1]
+            return f"`{record.result_of}` gives several values. Pick one, as in `{written(value.span)}.{last}`."
+    return None
 
 
 def unsettled_none(scope: Scope, value: ir.Expr) -> ir.Expr:
@@ -188,7 +202,8 @@ def unify(scope: Scope, values: list[ir.Expr], what: str) -> tuple[ir.Type, list
         wider = common_type(type, value.type)
         if wider is None:
             message = f"{sentence(what)} must be of one kind, but this is {type_noun(value.type)} and an earlier one is"
-            scope.error("type-mismatch", value.span, f"{message} {type_noun(type)}.", "Make them all the same kind.")
+            fix = pick_a_step(scope, *values) or "Make them all the same kind."
+            scope.error("type-mismatch", value.span, f"{message} {type_noun(type)}.", fix)
             return ir.NOTHING, [invalid(value.span) for value in values]
         type = wider
     return type, [convert(scope, value, type, what) for value in values]

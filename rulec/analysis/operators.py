@@ -9,6 +9,7 @@ from rulec.analysis.conversions import (
     definite,
     is_number,
     is_ordered,
+    pick_a_step,
     throw,
     thrown,
     unify,
@@ -149,7 +150,7 @@ def _folded(span: Span, type: ir.Type, first: ir.Expr, rest: list[tuple[str, ir.
 
 def _bad_arithmetic(left: ir.Expr, operator: str, right: ir.Expr, scope: Scope) -> ir.Expr:
     types = (left.type, right.type)
-    fix = "Arithmetic needs numbers on both sides."
+    fix = pick_a_step(scope, left, right) or "Arithmetic needs numbers on both sides."
     if isinstance(left, ir.Roll) and not isinstance(left.type, ir.Int):
         fix = "`roll` takes only the value straight after it. Put brackets round all that it should take."
     elif ir.PERCENT in types:
@@ -322,6 +323,8 @@ def _cannot_compare(node: tree.Binary, left: ir.Expr, right: ir.Expr, scope: Sco
         fix = "To throw d100 against a percent, write `roll 35%`. To compare two percents, put `%` on both."
     elif ir.TEXT in types and any(isinstance(type, ir.ChoiceType) for type in types):
         fix = "Write the member's name without quotes."
+    elif steps := pick_a_step(scope, left, right):
+        fix = steps
     elif common_type(*types):
         fix = "Only numbers, percents and choice members have an order. Use `==` or `!=`."
     message = f"Cannot compare {type_noun(left.type)} with {type_noun(right.type)} by `{node.operator}`."

@@ -27,7 +27,7 @@ _FIXES = {
     "'‘’‚`´«»": 'Put text in double quotes, as in "Limb". A name holds only letters, digits and `_`.',
     "%": "Write a percent with no space, as in `15%`. For a remainder write `mod`, as in `7 mod 2`.",
     "!": "Write `not` for the opposite of a condition, `!=` for unequal, or `d6!` with no space for exploding dice.",
-    "&": "Write `and` between conditions, or `+` to join lists.",
+    "&": "Write `and` between conditions, or `+` to join lists. To put a value in a text, use braces.",
     "|": "Write `or` between conditions. A table's rows go, indented, under a line such as `table name(level: 1..5):`.",
     ";": "Put a comma between values, and each step on a line of its own.",
     "{}": "Use round brackets to group and square ones for a list. Braces belong inside quoted text.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from itertools import pairwise, takewhile
 
 from rulec.diagnostics import Span
 from rulec.syntax import lexer
@@ -126,7 +127,11 @@ def _item_start(site: Site) -> Mistake | None:
 
 def _two_words(site: Site) -> Mistake:
     message = "A name is one word, with no space or hyphen."
-    fix = 'Join the words with `_`, as in `chain_mail`. Add `as "Chain mail"` to choose how the sheet shows it.'
+    rest = takewhile(lambda token: token.kind in ("NAME", "-") and token.text != "as", site.tokens[site.index :])
+    words = [token.text for token in (site.before, *rest) if token.kind == "NAME"][:5]
+    name, label = "_".join(words).lower(), " ".join(words)
+    fix = f"Join the words with `_`: {shown(name)}. Where it is declared, add " + shown(f'as "{label}"')
+    fix += " to choose how the sheet shows it."
     return Mistake("name-with-space", site.before.span.to(site.token.span), message, fix)
 
 
@@ -178,6 +183,9 @@ def _operators(site: Site) -> Mistake | None:
         return Mistake("chained-comparison", token.span, "One comparison cannot follow another.", fix)
     if "*" not in site.expected:
         return None
+    if token.text in ("to", "through") and ".." in site.expected:
+        fix = "Write `1..10`. To count in steps, list the numbers: `[10, 20, 30]`, or `[10 * n for n in 1..9]`."
+        return Mistake("syntax", token.span, "In a formula, a range has two full stops, not a word.", fix)
     if token.text[:1] in ("x", "X") and (token.text[1:].isdigit() or len(token.text) == 1):
         return lexer.times(token.span, "1d6 * 10")
     if token.kind in ("DICE", "DIE") and token.text[0] in "dD" and before.kind not in ("DICE", "TEXT"):
@@ -242,6 +250,9 @@ def _if_block(span: Span) -> Mistake:
 
 def _conditions(site: Site) -> Mistake | None:
     token = site.token
+    if token.kind == "," and any(a.kind == "if" and b.kind == "(" for a, b in pairwise(site.line)) and site.opened:
+        fix = "Write `if condition then one else other`, with no commas."
+        return Mistake("incomplete-if", token.span, "`if` is not a function, as it is in a spreadsheet.", fix)
     if "then" in site.expected and token.kind == ":":
         return _if_block(token.span)
     if "then" in site.expected:
@@ -278,6 +289,8 @@ def _declarations(site: Site) -> Mistake | None:
         return Mistake(
             "syntax", before.span, "There is no `return`.", "Write the result alone on the rule's last line."
         )
+    if site.kind == "schedule" and before.kind == token.kind == "NAME" and "," in site.expected:
+        return _two_words(site)
     is_being_named = "as" in site.expected and (not site.after_value or site.rest_holds("="))
     if is_being_named and before.kind == "NAME" and token.kind in ("NAME", "-") and not site.continues:
         return _two_words(site)

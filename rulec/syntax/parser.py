@@ -1,6 +1,7 @@
 """Source to syntax trees. Each item is parsed on its own, so that a mistake in one hides nothing in the others."""
 
 import threading
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal
 
@@ -11,9 +12,12 @@ from rulec.syntax.encoding import too_large
 from rulec.syntax.engine import Engine, Stuck
 from rulec.syntax.keywords import DECLARING, OPENING
 from rulec.syntax.layout import Layout, Paragraph, kind_of
-from rulec.syntax.tokens import CLOSERS, INDENT, NEWLINE, Mistake, Token, after, too_deep
+from rulec.syntax.tokens import CLOSERS, INDENT, LAYOUT, NEWLINE, Mistake, Token, after, too_deep
 
 STARTS = ("start", "lone_expression", "lone_throws")
+_MOST_IN_ONE_ITEM = 20
+# After one of these it is not clear where the following lines belong.
+_OF_LAYOUT = ("indentation", "empty-block", "if-block", "unclosed-bracket", "unclosed-quote", "missing-value", "limit")
 _TEXTS_IN_TEXTS = 20  # Each takes a few Python frames, so these stop short of the limit on nesting.
 
 
@@ -42,7 +46,7 @@ def parse_file(source: Source) -> tree.File:
             item = _parse(part, "start")
             item.span = _first_line(part)
         except Mistake as mistake:
-            found.append(mistake.diagnostic)
+            found += [mistake.diagnostic, *_later_mistakes(part, mistake.diagnostic)]
             layout.skip_remains()
             items += _broken(part) + _swallowed(part)
         else:
@@ -106,6 +110,24 @@ def _parse(tokens: list[Token], start: str) -> Any:
     if len(tokens) > LIMITS.nesting or any(token.kind == "TEXT" and "{" in token.text for token in tokens):
         _check_depth(parsed)
     return parsed
+
+
+def _later_mistakes(tokens: list[Token], last: Diagnostic) -> Iterator[Diagnostic]:
+    """The mistakes on other lines of a block, found by leaving out each faulty line in turn."""
+    for _ in range(_MOST_IN_ONE_ITEM):
+        starts = [at for at in range(1, len(tokens)) if tokens[at - 1].kind in LAYOUT and tokens[at].kind not in LAYOUT]
+        start = max((at for at in starts if tokens[at].span.line <= last.span.line), default=0)
+        end = next((at for at in range(start, len(tokens)) if tokens[at].kind == NEWLINE), len(tokens))
+        if not start or last.code in _OF_LAYOUT or end + 1 not in starts:
+            return
+        tokens = tokens[:start] + tokens[end + 1 :]
+        try:
+            _parse(tokens, "start")
+            return
+        except Mistake as mistake:
+            if mistake.diagnostic.span.line <= last.span.line or mistake.diagnostic.code in _OF_LAYOUT:
+                return
+            yield (last := mistake.diagnostic)
 
 
 def _tokens(text: str, at: Span) -> list[Token]:

@@ -17,6 +17,9 @@ PARAGRAPHS = [part for path in sorted(TOUR) for part in path.read_text(encoding=
 
 # `§` marks the place, and `;` ends a line.
 CASES = [
+    ("a = if(b > 1§, 2, 3)", "incomplete-if", "no commas"),
+    ('chart "c": n for n in 1 §to 9', "syntax", "`1..10`"),
+    ("schedule s(n: 1..3) -> T:;  at 1: §First Aid", "name-with-space", "`first_aid`"),
     ("§Rule f(x: int) = x", "keyword-case", "`rule`"),
     ("replace §Table t(x: d6):;  | a | b |", "keyword-case", "`table`"),
     ("rule f():;  §When x: 2", "keyword-case", "`when`"),

@@ -163,7 +163,10 @@ def _even(headings: Cells, body: list[Cells], period: int, delimiter: str, repor
             fix = f"Remove the extra cell. {inside}"
         else:
             fix = "Add the missing cell, with a dash if it is empty."
-            fix += "" if delimiter or len(row) > 1 else " Cells are separated by `|` or tabs, not by spaces."
+            if not delimiter and len(row) == 1:
+                fix = "Put `|` or a tab between the cells. If this is the end of the row above, join it to that line."
+            elif not delimiter:
+                fix += " If this is the end of the row above, join it to that line."
         message = f"This row has {_count(len(row), 'cell')}, but there {_count(width, 'heading', verb=True)}."
         report.error("table-ragged", row_span(row), message, fix)
     return [row for row, fit in zip(body, fits, strict=True) if fit], False
@@ -220,7 +223,7 @@ def _report_narrow(headings: Cells, readers: Sequence[KeyReader], report: Report
     keys = ", ".join(reader.parameter.name for reader in readers)
     fix = "Add a column for the result."
     if len(headings) == 1:
-        fix += " Cells are separated by `|` or tabs, or in a file by commas or semicolons; spaces are not enough."
+        fix = "Spaces do not separate cells. Put `|` or a tab between them, or in a file a comma or a semicolon."
     report.error(
         "table-no-result",
         row_span(headings),

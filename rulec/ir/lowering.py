@@ -3,6 +3,7 @@
 A lowered rule has only Step, Require, When and Repeat lines. Its own names have a space in them, as no author's can.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
@@ -33,6 +34,7 @@ from rulec.runtime.dice import Dice
 from rulec.runtime.numbers import Percent
 
 DEFAULT_TIMES = {"windup": 0, "takes": 1, "recovery": 0}
+_SHORT_ACTION = 3  # So many lines are written again for a fight, which spares it making the action's whole result.
 
 
 def start_name(action: str) -> str:
@@ -88,7 +90,8 @@ class Lowered:
                 untimed = tuple(line for line in action.body if not isinstance(line, s.Time))
                 self._add(self._whole(replace(action, name=effects_name(action), body=untimed)))
             if action.name in playable:
-                self._add_halves(action)
+                for half in _Halves(self, action).rules():
+                    self._add(half)
         for combat in book.combats.values():
             for line in combat.lines:
                 self._add(replace(line, name=line_name(combat.name, line.name)))
@@ -126,52 +129,74 @@ class Lowered:
         arguments = tuple(e.Argument(action.span, name, value) for name, value in values.items())
         return _as_rule(action, body, e.MakeRecord(action.span, action.returns, arguments))
 
-    def _add_halves(self, action: Action) -> None:
-        span = action.span
-        by_name = {parameter.name: replace(parameter, default=None) for parameter in action.parameters}
-        me = by_name.pop(action.me or "")
-        foe = by_name.pop(action.foe) if action.foe else replace(me, name="no foe")
-        extras = tuple(by_name.values())
+
+class _Halves:
+    """The rules by which a fight starts and lands one action."""
+
+    def __init__(self, lowered: Lowered, action: Action) -> None:
+        self._lowered = lowered
+        self._action = action
+        self._span = action.span
+        others = {parameter.name: replace(parameter, default=None) for parameter in action.parameters}
+        self._me = others.pop(action.me or "")
+        self._foe = others.pop(action.foe) if action.foe else replace(self._me, name="no foe")
+        self._extras = tuple(others.values())
+        self._changed = [p for p in action.parameters if p.name in action.changes and p.type == self._me.type]
+
+    def rules(self) -> Iterator[Rule]:
+        action = self._action
         split = max((index + 1 for index, line in enumerate(action.body) if isinstance(line, s.Time)), default=0)
         early, late = action.body[:split], action.body[split:]
-        changed = [p for p in action.parameters if p.name in action.changes and p.type == me.type]
-
-        def pack(type: Type, *items: e.Expr) -> e.Expr:
-            return e.Builtin(span, type, "a tuple", items)
-
-        def local(parameter: Parameter) -> e.Expr:
-            return e.Local(span, parameter.type, parameter.name)
-
-        def half(name: str, parameters: tuple[Parameter, ...], body: list[s.Statement], result: e.Expr) -> None:
-            rule = _as_rule(action, body, result)
-            self._add(replace(rule, name=name, parameters=(me, foe, *parameters), returns=result.type, prose=""))
-
-        if all(isinstance(line, s.Time) and isinstance(line.value, e.Literal) for line in early):
-            call = e.Call(
-                span, action.returns, action.name, tuple(e.Argument(span, p.name, local(p)) for p in action.parameters)
-            )
-            done = e.Local(span, action.returns, "the outcome")
-            fighters = pack(Internal.LANDED, *(e.FieldOf(span, p.type, done, p.name) for p in changed))
-            delays = e.FieldOf(span, Internal.DELAYS, done, DELAYS) if action.delays else pack(Internal.DELAYS)
-            half(
-                land_name(action.name), extras, [s.Step(span, done.name, call)], pack(Internal.LANDED, fighters, delays)
-            )
+        has_start = not all(isinstance(line, s.Time) and isinstance(line.value, e.Literal) for line in early)
+        if not has_start and len(late) > _SHORT_ACTION:
+            yield self._landing_by_call()
             return
-
-        fighters = pack(Internal.LANDED, *map(local, changed))
-        delays = e.Local(span, Internal.DELAYS, DELAYS) if action.delays else pack(Internal.DELAYS)
-        landing = EffectLowering(self.book, action).lines(late)
-        needed = frozenset().union(*(self.traits(line).names for line in landing))
+        landing = self._lines(late)
+        needed = frozenset().union(*(self._lowered.traits(line).names for line in landing))
         steps = [line for line in early if isinstance(line, s.Step) and line.name in needed]
-        carried = (*extras, *(Parameter(step.span, step.name, step.label, step.value.type) for step in steps))
-        half(land_name(action.name), carried, landing, pack(Internal.LANDED, fighters, delays))
+        carried = (*self._extras, *(Parameter(step.span, step.name, step.label, step.value.type) for step in steps))
+        yield self._rule(land_name(action.name), carried, landing, self._tuple(Internal.LANDED, *self._outcome()))
+        if has_start:
+            yield self._start(early, carried)
 
-        times: dict[str, e.Expr] = {name: e.Literal(span, INT, time) for name, time in DEFAULT_TIMES.items()}
-        times |= {line.name: e.Local(span, line.value.type, line.name) for line in early if isinstance(line, s.Time)}
-        started = pack(
-            Internal.STARTED, *times.values(), pack(Internal.STARTED, *map(local, carried)), fighters, delays
-        )
-        half(start_name(action.name), extras, EffectLowering(self.book, action).lines(early), started)
+    def _start(self, lines: tuple[s.Statement, ...], carried: tuple[Parameter, ...]) -> Rule:
+        times: dict[str, e.Expr] = {name: e.Literal(self._span, INT, time) for name, time in DEFAULT_TIMES.items()}
+        for line in lines:
+            if isinstance(line, s.Time):
+                times[line.name] = e.Local(self._span, line.value.type, line.name)
+        kept = self._tuple(Internal.STARTED, *map(self._local, carried))
+        started = self._tuple(Internal.STARTED, *times.values(), kept, *self._outcome())
+        return self._rule(start_name(self._action.name), self._extras, self._lines(lines), started)
+
+    def _landing_by_call(self) -> Rule:
+        action, span = self._action, self._span
+        arguments = tuple(e.Argument(span, parameter.name, self._local(parameter)) for parameter in action.parameters)
+        result = e.Local(span, action.returns, "the outcome")
+        call = s.Step(span, result.name, e.Call(span, action.returns, action.name, arguments))
+        landed = self._tuple(Internal.LANDED, *self._outcome(result))
+        return self._rule(land_name(action.name), self._extras, [call], landed)
+
+    def _outcome(self, result: e.Expr | None = None) -> tuple[e.Expr, e.Expr]:
+        """The changed fighters and the delays, from the action's result or else from its own steps."""
+
+        def value(type: Type, name: str) -> e.Expr:
+            return e.FieldOf(self._span, type, result, name) if result else e.Local(self._span, type, name)
+
+        fighters = self._tuple(Internal.LANDED, *(value(each.type, each.name) for each in self._changed))
+        return fighters, value(Internal.DELAYS, DELAYS) if self._action.delays else self._tuple(Internal.DELAYS)
+
+    def _lines(self, lines: tuple[s.Statement, ...]) -> list[s.Statement]:
+        return EffectLowering(self._lowered.book, self._action).lines(lines)
+
+    def _local(self, parameter: Parameter) -> e.Expr:
+        return e.Local(self._span, parameter.type, parameter.name)
+
+    def _tuple(self, type: Type, *items: e.Expr) -> e.Expr:
+        return e.Builtin(self._span, type, "a tuple", items)
+
+    def _rule(self, name: str, further: tuple[Parameter, ...], body: list[s.Statement], result: e.Expr) -> Rule:
+        rule = _as_rule(self._action, body, result)
+        return replace(rule, name=name, parameters=(self._me, self._foe, *further), returns=result.type, prose="")
 
 
 def _as_rule(function: Function, body: list[s.Statement], result: e.Expr) -> Rule:

@@ -1,6 +1,6 @@
 """Lists, ranges and texts, kept within the limits. A list is always a tuple when a rule runs."""
 
-from collections.abc import Iterable, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -137,13 +137,24 @@ def stepped(member: C, steps: int) -> C:
     return type(member)[names[min(max(member.rank + steps, 1), len(names)) - 1]]
 
 
+def _pieces(value: object) -> Iterator[str]:
+    """`to_text` a little at a time, so that a long list is refused before it is all written out."""
+    if type(value) is not tuple:
+        yield to_text(value)
+        return
+    for index, item in enumerate(value):
+        yield ", " if index else ""
+        yield from _pieces(item)
+
+
 def fill_in(*parts: object) -> str:
     """A text with values filled into it, if it is not too long."""
     texts, length = [], 0
     for part in parts:
-        texts.append(part if type(part) is str else to_text(weighed(part)))
-        length += len(texts[-1])
-        if length > LIMITS.list_items:
-            raise over_limit("list_items", "This text has too many characters.")
+        for text in (part,) if type(part) is str else _pieces(weighed(part)):
+            texts.append(text)
+            length += len(text)
+            if length > LIMITS.list_items:
+                raise over_limit("list_items", "This text has too many characters.")
     charge(length // _LETTERS_AN_ITEM)
     return "".join(texts)

@@ -11,9 +11,11 @@ from functools import reduce
 from typing import Any, TypeAlias, TypeVar, cast, overload
 
 from .errors import RuleError
-from .limits import LIMITS, over_limit
+from .limits import LIMITS, charge, over_limit
 
 Number: TypeAlias = int | Fraction
+
+_LONG = 512  # Bits.
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -88,8 +90,15 @@ def bits(number: Number) -> int:
 
 
 def sized(number: N) -> N:
-    """The number, if it is within the limit."""
-    if (number.bit_length() if type(number) is int else bits(number)) > LIMITS.number_bits:
+    """The number, if it is within the limit. Fractions and long numbers are slow, and so count as work."""
+    if type(number) is int:
+        size = number.bit_length()
+        if size > _LONG:
+            charge(size // _LONG)
+    else:
+        size = bits(number)
+        charge(2 + size // 32)
+    if size > LIMITS.number_bits:
         raise over_limit("number_bits", "A number has grown too big.")
     return number
 

@@ -124,6 +124,14 @@ def test_the_meter_starts_afresh_for_each_outermost_call():
     assert [rules.total(900) for _ in range(3)] == [405_450] * 3
 
 
+def test_slow_arithmetic_counts_as_more_work():
+    rules = resolver("rule spin(x: number) = count(x * n > 0 for n in 1..200)")
+    set_limits(work=1_000)
+    assert rules.spin(Fraction(1, 3)) == 200
+    with pytest.raises(LimitError, match="--limit work="):
+        rules.spin(Fraction(1, 3**2_000))
+
+
 def test_long_flat_rulebooks_are_ordinary():
     rules = resolver(
         f"rule added(x: int) = {' + '.join(['x'] * 1500)} - x\n"

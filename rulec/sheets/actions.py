@@ -27,6 +27,7 @@ from rulec.sheets.plumbing import bare
 from rulec.sheets.procedures import limits, procedure
 
 _BOXES = {"windup": WINDUP, "takes": STRIKE, "recovery": RECOVERY}
+_WIDEST_COST = 14  # Characters. On the screen, a longer cost goes under the effect.
 _MOST_BOXES = 6  # More of one kind are printed as one box and a number.
 
 
@@ -64,8 +65,13 @@ def cost_panel(context: Context, actions: Sequence[ir.Action]) -> Panel:
     """A row for each action. On the screen, the row also says what it does."""
     rows = []
     for action in actions:
-        row = [Cell(action.label, context.change(action) is not None), Cell(time_text(context, action))]
-        rows.append([*row, Cell(_summary(context, action))] if context.brief else row)
+        name, cost = Cell(action.label, context.change(action) is not None), time_text(context, action)
+        if not context.brief:
+            rows.append([name, Cell(cost)])
+        elif len(cost) > _WIDEST_COST:
+            rows.append([name, Cell("Varies"), Cell(_summary(context, action), aside=f"Cost: {cost}")])
+        else:
+            rows.append([name, Cell(cost), Cell(_summary(context, action))])
     headings = ["Action", "Cost", "Effect"] if context.brief else ["Action", "Cost"]
     return Panel("" if context.brief else "Action costs", (grid(headings, rows, align="left"),), span=actions[0].span)
 

@@ -18,7 +18,7 @@ _MOST_ACROSS = 10  # A chart with more columns than this is turned, if that make
 def chart_panel(context: Context, chart: ir.Chart) -> Panel:
     """The last loop runs along the top and the others down the side. A chart of one loop is a list."""
     results = list(context.values.chart(chart))
-    names = [default_label(loop.name) for loop in chart.loops]
+    names = [_axis_label(context, chart, loop.name) for loop in chart.loops]
     types = [loop.source.type.item if isinstance(loop.source.type, ir.ListType) else ir.INT for loop in chart.loops]
     if not results:
         return context.panel(chart)
@@ -38,6 +38,16 @@ def chart_panel(context: Context, chart: ir.Chart) -> Panel:
     return context.panel(
         chart, grid([*names[:-1], *top], rows, len(names) - 1, top_heading(context.book, names[-1], types[-1]))
     )
+
+
+def _axis_label(context: Context, chart: ir.Chart, name: str) -> str:
+    """A loop has no label of its own, so it takes that of a parameter or field of its name that it is given to."""
+    for part in ir.walk(chart.value):
+        if isinstance(part, ir.Call | ir.MakeRecord) and any(a.name == name and not a.implied for a in part.arguments):
+            if isinstance(part, ir.MakeRecord):
+                return context.say.field(part.type, name)
+            return next(p.label for p in context.book.functions[part.name].parameters if p.name == name)
+    return default_label(name)
 
 
 def _in_order(runs: list[list[str]]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rulec import ir
+from rulec.ir.lowering import DEFAULT_TIMES
 from rulec.sheets.context import Context
 from rulec.sheets.model import Cell, Column, Grid, Item, Listing, Panel, headed
 from rulec.sheets.notation import fields_of, stopped
@@ -20,6 +21,7 @@ _TIES = {
     "in_order": "go in the order that the fighters are listed",
 }
 _CHOICES = (("target", "Target", "the foe with the highest score ({})"), ("tactic", "Usual choice", "{}"))
+_RANKS = {"-=": 2, "+=": 3}  # The tracker's columns: what puts a fighter out, what is used up, what mounts up.
 _TRACKER_ROWS = 8
 
 
@@ -47,7 +49,7 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
 
     yield from step("round_start", "Start of the round")
     initiative = combat.line("initiative")
-    if initiative and not tiebreak and not initiative.body and _is_one_number(initiative.result):
+    if _is_all_at_once(combat):
         yield "Order", f"everyone has one turn. All {_TIES[combat.ties]}", initiative
     elif initiative:
         yield from step("initiative", "Initiative")
@@ -82,14 +84,17 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
         yield "Draw", f"after {context.values.worked_out(combat.limit)} {unit}", combat.limit
 
 
-def _is_one_number(moments: ir.Expr) -> bool:
-    moments = bare(moments)
+def _is_all_at_once(combat: ir.Combat) -> bool:
+    """Whether every fighter has the same single moment in a round."""
+    initiative = combat.line("initiative")
+    moments = bare(initiative.result) if initiative and not (initiative.body or combat.line("tiebreak")) else None
     return isinstance(moments, ir.MakeList) and [type(bare(item)) for item in moments.items] == [ir.Literal]
 
 
 def _has_times(book: ir.Rulebook) -> bool:
     actions = (function for function in book.functions.values() if isinstance(function, ir.Action))
-    return any(isinstance(line, ir.Time) for action in actions for line in action.body)
+    times = ((line.name, bare(line.value)) for action in actions for line in action.body if isinstance(line, ir.Time))
+    return any(not isinstance(time, ir.Literal) or time.value != DEFAULT_TIMES[name] for name, time in times)
 
 
 def _field(target: ir.Expr) -> ir.Expr:
@@ -98,7 +103,7 @@ def _field(target: ir.Expr) -> ir.Expr:
 
 
 def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
-    """A blank grid, with a column for each thing that actions use up, or change until a fighter is out."""
+    """A blank grid, with a column for each of the fields that matter most among those that actions change."""
     book = context.book
     out: list[ir.Node] = [line for line in combat.lines if line.name == "out"]
     for node in out:  # It grows as it goes.
@@ -107,12 +112,14 @@ def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
     ranks: dict[str, int] = {}
     for line in ir.walk(*(function for function in book.functions.values() if isinstance(function, ir.Action))):
         if isinstance(line, ir.Change | ir.Spend) and isinstance(target := _field(line.target), ir.FieldOf):
-            is_used_up = isinstance(line, ir.Spend) or line.operator == "-="
-            if target.name in deciding or is_used_up:
-                ranks[target.name] = 0 if target.name in deciding else 1
+            rank = _RANKS.get("-=" if isinstance(line, ir.Spend) else line.operator)
+            if rank := 1 if target.name in deciding else rank:
+                ranks[target.name] = min(rank, ranks.get(target.name, rank))
     fields = [field for field in fields_of(book, combat.fighter) if field.name in ranks]
-    tracked = [field.label for field in sorted(fields, key=lambda field: ranks[field.name])][:4] or ["Notes"]
-    headings = [book.records[combat.fighter.name].label, "Initiative" if combat.has_rounds else "Next time", *tracked]
+    tracked = [field.label for field in sorted(fields, key=lambda field: ranks[field.name])][:4]
+    tracked += ["Notes"] * (len(tracked) < 3)
+    when = [] if _is_all_at_once(combat) else ["Initiative" if combat.has_rounds else "Next time"]
+    headings = [book.records[combat.fighter.name].label, *when, *tracked]
     columns = tuple(Column(heading, "center" if index else "left") for index, heading in enumerate(headings))
     rows = ((Cell(""),) * len(columns),) * _TRACKER_ROWS
     return Panel("Fight tracker", (Grid(columns, rows, blank=True),), span=combat.span)

@@ -9,7 +9,20 @@ from rulec import ir
 from rulec.diagnostics import Diagnostic, RulebookError, Span
 from rulec.sheets import actions, charts, combats, examples, procedures, profiles, schedules, tables, terms
 from rulec.sheets.context import Context, Values
-from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Layout, Panel, Paragraph, Run, Section, Sheet, strings
+from rulec.sheets.model import (
+    CHANGED,
+    RECOVERY,
+    STRIKE,
+    WINDUP,
+    Layout,
+    Panel,
+    Paragraph,
+    Run,
+    Section,
+    Sheet,
+    plain,
+    strings,
+)
 from rulec.sheets.notation import series, stopped
 from rulec.sheets.plumbing import is_hidden
 from rulec.sheets.prose import printable, prose_blocks
@@ -45,6 +58,8 @@ def compose(
     if layout == "cards" and not sections:
         message = "There is no action here to make a card of."
         raise RulebookError([Diagnostic("no-actions", start, message, "Use --layout reference or --layout screen.")])
+    if changes and not sections:
+        sections = [Section("", (Panel("", (Paragraph(plain("Nothing here has changed.")),), role="text"),))]
     text = "".join(strings(tuple(sections)))
     has_marks = CHANGED in text or _has_marks(tuple(sections))
     legend = "\u2003".join(
@@ -79,18 +94,12 @@ def _is_printed(context: Context, item: ir.Item) -> bool:
         return isinstance(item, ir.Action) and not item.original_of
     if isinstance(item, ir.Example):
         return not (context.brief or context.only_changes) and examples.is_worked_example(context.book, item)
-    if isinstance(item, ir.Rule) and context.brief and _is_retold(context, item):
-        return False
+    if isinstance(item, ir.Rule | ir.Action) and item.original_of and item.prose and context.brief:
+        # Where both versions would print as prose, the two would seem to disagree.
+        return not getattr(context.book.functions.get(item.original_of), "prose", "")
     if isinstance(item, ir.Record) and item.result_of:
         return False
     return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
-
-
-def _is_retold(context: Context, rule: ir.Rule) -> bool:
-    """Whether a replaced rule's prose is repeated in that of its replacement."""
-    replacement = context.book.functions.get(rule.original_of or "")
-    told = "".join(strings(tuple(context.prose(rule))))
-    return bool(replacement and told and told in "".join(strings(tuple(context.prose(replacement)))))
 
 
 def _sections(context: Context, picked: list[ir.Section]) -> Iterator[Section]:

@@ -11,6 +11,8 @@ from rulec.sheets.phrase import Level
 from rulec.sheets.plumbing import used
 from rulec.sheets.wording import Wording
 
+_MOST_FIELDS = 7
+_TIMES = ("windup", "takes", "recovery", "cost")
 _LONGEST = 160  # A step whose value takes more characters than this is left to the conditions under it.
 
 
@@ -28,13 +30,15 @@ def example_panel(context: Context, example: ir.Example) -> Panel:
         throws = [number(t) if isinstance(t, int) else f"({', '.join(map(number, t))})" for t in example.rolling]
         blocks.append(Paragraph(plain(f"The dice show {series(throws, 'and then' if len(throws) == 2 else 'and')}.")))
     items = []
+    told: set[tuple[str, str]] = set()
     for line in example.body:
-        if isinstance(line, ir.Check):
+        if isinstance(line, ir.Check) and _subject(say, line.condition) not in told:
             items.append(Item(plain(stopped(capital(_claim(say, line.condition))))))
         elif isinstance(line, ir.Step):
-            items.append(
-                Item(headed(f"{say.name(line.name)}:", stopped(say.text(line.value)) + _outcome(context, line, values)))
-            )
+            parts = _outcome(context, line, values)
+            told |= {(line.name, field) for field in parts}
+            gives = stopped(f" That gives {'; '.join(parts.values())}") if parts else ""
+            items.append(Item(headed(f"{say.name(line.name)}:", stopped(say.text(line.value)) + gives)))
     return Panel(example.title, (*blocks, Listing(tuple(items))), role="example", span=example.span)
 
 
@@ -53,18 +57,36 @@ def _claim(say: Wording, condition: ir.Expr) -> str:
     return say.text(condition)
 
 
-def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> str:
+def _subject(say: Wording, condition: ir.Expr) -> tuple[str, str] | None:
+    """The step and field whose value a condition merely states."""
+    condition = say.seen(condition)
+    if isinstance(condition, ir.Not):
+        condition = say.seen(condition.operand)
+    elif isinstance(condition, ir.Compare) and condition.operator == "==":
+        is_value = isinstance(say.seen(condition.right), ir.Literal | ir.MemberRef)
+        condition = say.seen(condition.left) if is_value else condition
+    match condition:
+        case ir.FieldOf(owner=ir.Local(name=step), name=field):
+            return step, field
+        case ir.Local(name=step):
+            return step, ""
+    return None
+
+
+def _outcome(context: Context, step: ir.Step, values: Mapping[str, object]) -> dict[str, str]:
+    """What a step comes to: each simple field of a record under its name, or any other value under no name."""
     written_out = ir.Literal | ir.MemberRef | ir.MakeRecord | ir.With | ir.MakeList | ir.ConstantRef
     type = ir.without_none(step.value.type)
     if step.name not in values or isinstance(context.say.seen(step.value), written_out):
-        return ""
+        return {}
     value = values[step.name]
     if isinstance(value, Record):
         held = field_values(value)
-        simple = [f for f in fields_of(context.book, type) if not isinstance(held.get(f.name, value), Record)]
-        simple = [f for f in simple if f.name not in ("windup", "takes", "recovery", "cost")]
-        parts = [(f.label, context.text(held[f.name], f.type)) for f in simple]
-        text = "; ".join(f"{label}\xa0{said}" for label, said in parts)
+        parts = {
+            field.name: f"{field.label}\xa0{context.text(held[field.name], field.type)}"
+            for field in fields_of(context.book, type)
+            if field.name not in _TIMES and not isinstance(held.get(field.name, value), Record)
+        }
     else:
-        text = context.text(value, type)
-    return stopped(f" That gives {text}") if 0 < len(text) <= _LONGEST else ""
+        parts = {"": context.text(value, type)}
+    return parts if len(parts) <= _MOST_FIELDS and len("".join(parts.values())) <= _LONGEST else {}

@@ -70,6 +70,3 @@ def _anchors(sheet: Sheet) -> list[tuple[str, str]]:
             if panel.title and panel.role != "example":
                 anchor(panel.title + f" {CHANGED}" * panel.changed)
     return found
-
-
-_escape = escape

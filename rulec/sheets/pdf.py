@@ -19,6 +19,7 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _LONG_WORD = re.compile(r"\S{21,}")
 
 _LAST_OPERAND = re.compile(r"(?<= [<>≤≥+−×÷]) (?=\d{1,3}\b)")  # A small number stays on the line of its sign.
+_HALF_WAY, _TITLE_DEPTH = 100, 35  # Millimetres across and down a page of the reference.
 _LINE = 50  # Characters.
 
 FLOOR = 7.0  # The smallest type, in points.
@@ -61,6 +62,8 @@ class _Setter:
         best = self._set(size)
         if layout == "cards":
             self._check_cards()
+        if layout == "reference" and _page_count(best) == 1:
+            return self._balanced(size) or best
         pages = self._pages or _page_count(best)
         if _page_count(best) <= pages:
             fits, too_big = size, _LARGEST[layout] + _STEP if _page_count(best) <= _MOST_FILLED else size
@@ -76,9 +79,19 @@ class _Setter:
                 too_big = size
         return best
 
-    def _set(self, size: float) -> bytes:
+    def _balanced(self, size: float) -> bytes | None:
+        """A sheet that fills no more than its first column, shared between both."""
+        asked = "query(<panel-end>).map(note => note.location().position()).map(at => (at.x.mm(), at.y.mm()))"
+        ends = json.loads(self._compiler.eval(asked))
+        if len(ends) < 4 or any(x > _HALF_WAY for x, _ in ends) or ends != sorted(ends, key=lambda end: end[1]):
+            return None
+        middle = (ends[-1][1] + _TITLE_DEPTH) / 2
+        first = next(index for index, (_, y) in enumerate(ends) if y >= middle or index == len(ends) - 1) + 1
+        return self._set(size, second_column=first) if first < len(ends) else None
+
+    def _set(self, size: float, second_column: int = -1) -> bytes:
         # Under PDF/A a missing glyph is an error, not a box. Tags would cost much of the time and memory.
-        inputs = self._inputs | {"size": str(size)}
+        inputs = self._inputs | {"size": str(size), "second-column": str(second_column)}
         data = self._compiler.compile(format="pdf", sys_inputs=inputs, pdf_standards="a-2b", pdf_tags=False)
         assert isinstance(data, bytes)
         return data

@@ -6,6 +6,7 @@ from rulec.sheets.grids import grid
 from rulec.sheets.model import CHANGED, Panel, note
 from rulec.sheets.notation import NOTHING, capital, number, series, signed
 
+_MOST_APART = 10  # With more rows than this, levels that give the same to every track share one.
 _MOST_LEVELS = 60  # A longer schedule lists its patterns, not each level.
 
 
@@ -35,10 +36,12 @@ def schedule_panel(context: Context, schedule: ir.Schedule) -> Panel:
         + f" {CHANGED}" * context.marks(schedule, t)
         for t in tracks
     ]
-    alike: dict[tuple[str, ...], list[str]] = {}  # Levels that give the same to every track share a row.
-    for row in sorted(gains):
-        alike.setdefault(tuple(capital(", ".join(cell)) or NOTHING for cell in gains[row]), []).append(row[1])
-    rows = [[(", " if is_short else "; ").join(at), *cells] for cells, at in alike.items()]
+    rows = [[row[1], *(capital(", ".join(cell)) or NOTHING for cell in gains[row])] for row in sorted(gains)]
+    if is_short and len(rows) > _MOST_APART:
+        alike: dict[tuple[str, ...], list[str]] = {}
+        for at, *cells in rows:
+            alike.setdefault(tuple(cells), []).append(at)
+        rows = [[", ".join(shared), *cells] for cells, shared in alike.items()]
     lists = [note(f"List {_letter(index)}: {series(list(options), 'or')}.") for index, options in enumerate(footnotes)]
     return context.panel(schedule, grid([level.label, *headings], rows, align="left"), *lists)
 

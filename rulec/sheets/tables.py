@@ -120,15 +120,17 @@ def _held(totals: Sequence[tuple[int, Fraction]], interval: ir.Interval) -> slic
 def modifiers_panel(context: Context, modifiers: ir.Modifiers) -> Panel:
     """A list of `when, modifier`. On the screen, the label of a fixed amount stands for its condition."""
     say = context.say.inside(modifiers)
+    lines = context.shown(modifiers, modifiers.lines)
+    is_narrow = all(isinstance(say.seen(line.value), ir.Literal) for line in lines)
     rows = []
-    for line in context.shown(modifiers, modifiers.lines):
+    for line in lines:
         value = say.seen(line.value)
         is_fixed = isinstance(value, ir.Literal | ir.ConstantRef)
         amount = signed(say.text(value)) if is_fixed else say.text(value)
-        if isinstance(value, ir.Negate) and amount.startswith("−("):
+        if isinstance(value, ir.Negate):
             amount = f"minus {say.phrase(value.operand).after_of}"
         is_said = line.condition and not (is_fixed and (context.brief or say.plumbing.stays_in(line.condition)))
         aside = f"if {say.text(line.condition)}" if line.condition and is_said else ""
-        label = Cell(line.label, context.marks(modifiers, line), aside=aside if is_fixed else "")
-        rows.append([label, Cell(capital(amount), aside="" if is_fixed else aside)])
+        label = Cell(line.label, context.marks(modifiers, line), aside=aside if is_narrow else "")
+        rows.append([label, Cell(capital(amount), aside="" if is_narrow else aside)])
     return context.panel(modifiers, grid(["When", "Modifier"], rows))

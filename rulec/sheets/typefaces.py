@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import typst
 
-from rulec.diagnostics import Diagnostic, RulebookError
+from rulec.diagnostics import Diagnostic, RulebookError, Span
 from rulec.sheets.model import Sheet, strings
 
 _BUNDLED = Path(__file__).parent / "fonts"
@@ -69,12 +69,16 @@ def is_about_glyphs(error: typst.TypstError) -> bool:
 
 
 def missing_glyph(error: typst.TypstError, sheet: Sheet) -> RulebookError:
-    """The error that names the character, at the first panel that holds it."""
+    """The error that names the character, where the rulebook first has it."""
     quoted = re.search(r'"(.+?)"(?=`? could not)|\\u\{(\w+)\}', error.message)
     text = "" if not quoted else quoted[1] or chr(int(quoted[2], 16))
     text = re.sub(r"\\u\{(\w+)\}", lambda escape: chr(int(escape[1], 16)), text)
     panels = (panel for section in sheet.sections for panel in section.panels)
     span = next((panel.span for panel in panels if text and any(text in said for said in strings(panel))), sheet.span)
+    for number, line in enumerate(span.source.text.split("\n"), 1):
+        if text and text in line:
+            span = Span(span.source, number, line.index(text) + 1, number, line.index(text) + 1 + len(text))
+            break
     names = ", ".join(f"U+{ord(letter):04X} {unicodedata.name(letter, '')}".strip() for letter in text)
     message = (
         f"No font here can print “{text}” ({names})." if text else f"A character cannot be printed: {error.message}."

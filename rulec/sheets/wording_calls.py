@@ -55,6 +55,9 @@ def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument])
     if any(argument.implied and isinstance(bare(argument.value), ir.Roll) for argument in arguments):
         label = f"roll on {label}"
     given = {argument.name: argument for argument in arguments if not argument.implied}
+    names = {name: value.name for name, a in given.items() if isinstance(value := bare(a.value), ir.Local)}
+    if (names.get("me"), names.get("foe")) == ("foe", "me"):
+        label, given = f"the foe’s {label}", {name: a for name, a in given.items() if name not in ("me", "foe")}
     if all(map(_passed_on, given.values())):
         return Phrase(label)
     if len(function.parameters) == 1 and not isinstance(function, ir.Action) and function.returns is not ir.BOOL:

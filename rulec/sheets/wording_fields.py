@@ -22,6 +22,10 @@ def phrase(say: Wording, expr: ir.FieldOf, holds: bool = True) -> Phrase:
     if type is ir.DICE:
         return Phrase(f"{_DICE_PARTS[expr.name]} {owner.after_of}", Level.OF)
     if expr.type is ir.BOOL:
+        if isinstance(source, ir.Call) and isinstance(say.book.functions[source.name], ir.Table):
+            keys = [argument.value for argument in source.arguments]
+            if len(keys) == 1 and isinstance(keys[0].type, ir.ChoiceType):
+                return flag(Phrase(say.phrase(keys[0]).closed), label, holds, of_result=False)
         return flag(Phrase(owner.closed), label, holds, of_result=_made_by(say, type) is not None)
     if changed := _after(say, expr):
         return Phrase(f"{changed[0].text} after {changed[1]}", Level.OF, f"{changed[0].text} (after {changed[1]})")

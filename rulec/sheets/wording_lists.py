@@ -115,6 +115,8 @@ def _idiom(say: Wording, name: str, arguments: list[ir.Expr]) -> Phrase | None:
         case "step", [member, ir.Literal(value=int() as steps)]:
             way = f"{abs(steps)} step{'s' * (abs(steps) != 1)} {'down' if steps < 0 else 'up'}"
             return Phrase(f"{say.phrase(member).before_suffix}, moved {way}", Level.SUFFIX)
+        case "step", [member, ir.Negate(operand=down)]:
+            return Phrase(f"{say.phrase(member).before_suffix}, moved down by {say.phrase(down).closed}", Level.SUFFIX)
         case "dice", [count, sides]:
             faces = say.phrase(sides).closed
             kind = f"the faces {faces}" if isinstance(sides.type, ir.ListType) else f"{faces} sides"

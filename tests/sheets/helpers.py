@@ -14,6 +14,9 @@ from rulec.sheets.model import Grid, Listing, Panel, Paragraph, Sheet
 from tests.support import session
 
 ROOT = Path(__file__).parents[2]
+SHIPPED = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("rulebooks/*/[!_]*.rulec"))
+HOUSE_RULES = [path for path in SHIPPED if not path.endswith("/base.rulec")]
+GAMES = list({Path(path).parent: path for path in HOUSE_RULES}.values())  # One rulebook of each game.
 MM = 72 / 25.4
 
 
@@ -79,22 +82,17 @@ def page_texts(pdf: bytes) -> list[str]:
     return [page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)]
 
 
-def letters(page: pypdfium2.PdfPage) -> Iterator[tuple[tuple[float, float, float, float], float]]:
-    """The box and the size of each printed character."""
-    text = page.get_textpage()
-    for index in range(text.count_chars()):
-        if chr(pypdfium2.raw.FPDFText_GetUnicode(text, index)).strip("\r\n \xa0\u200b\u2003"):
-            yield text.get_charbox(index), pypdfium2.raw.FPDFText_GetFontSize(text, index)
-
-
 def assert_inside_margins(pdf: bytes, margin_mm: float = 7) -> None:
+    """No text comes near the paper's edge, or is smaller than 7 pt."""
+    margin = margin_mm * MM
     for number, page in enumerate(pypdfium2.PdfDocument(pdf), 1):
         width, height = page.get_size()
-        margin = margin_mm * MM
-        for (left, bottom, right, top), size in letters(page):
+        text = page.get_textpage()
+        for left, bottom, right, top in map(text.get_rect, range(text.count_rects())):
             assert margin <= left and right <= width - margin, f"page {number}"
             assert margin <= bottom and top <= height - margin, f"page {number}"
-            assert size >= 6.99, f"page {number}"
+        for run in page.get_objects([pypdfium2.raw.FPDF_PAGEOBJ_TEXT]):
+            assert run.get_font_size() >= 6.99, f"page {number}"
 
 
 def long_table(count: int) -> str:

@@ -6,15 +6,12 @@ import pytest
 
 from rulec.diagnostics import RulebookError
 from rulec.sheets.model import strings
-from tests.sheets.helpers import ROOT, grids, lines, panel, panels, rows, sheet_of, shipped
+from tests.sheets.helpers import GAMES, grids, lines, panel, panels, rows, sheet_of, shipped
 
 SKIRMISH, HOUSE, FIGHTS, GRUDGES, BALANCE = (
     f"docs/tour/{name}.rulec" for name in ("skirmish", "house", "fights", "grudges", "balance")
 )
-BOOKS = sorted(
-    path.relative_to(ROOT).as_posix()
-    for path in [*ROOT.glob("docs/tour/*.rulec"), *ROOT.glob("rulebooks/*/house.rulec")]
-)
+BOOKS = [SKIRMISH, HOUSE, FIGHTS, GRUDGES, BALANCE, *GAMES]
 
 
 def text_of(sheet):
@@ -77,8 +74,8 @@ def test_steps_are_numbered_and_cases_are_a_table():
 def test_modifiers():
     assert strings(next(grids(panel(shipped(SKIRMISH), "Attack dm"))).rows[1]) == [
         "Untrained",
-        "if the attacker has no Skill",
         "−3",
+        "if the attacker has no Skill",
     ]
     assert rows(panel(shipped(SKIRMISH, "screen"), "Attack dm"))[::2] == [["When", "Modifier"], ["Untrained", "−3"]]
 
@@ -135,13 +132,14 @@ def test_a_combat_is_a_turn_sequence_with_a_tracker():
     sheet = shipped(FIGHTS, "screen")
     steps = [line.split(":")[0] for line in lines(panel(sheet, "Melee"))[1:]]
     assert steps == ["1. Initiative", "2. Order", "3. Act", "4. Out of the fight"]
-    assert rows(sheet.spare)[0] == ["Fighter", "Initiative", "Hp", "Stamina"]
+    assert rows(sheet.spare)[0] == ["Fighter", "Initiative", "Hp", "Stamina", "Notes"]
 
 
 def test_an_example_is_told_in_words():
-    assert lines(panel(shipped(SKIRMISH), "A veteran cuts a thug"))[:2] == [
+    assert lines(panel(shipped(SKIRMISH), "A veteran cuts a thug")) == [
         "The dice show 5 and then 7.",
         "Blow: Attack for Veteran and Thug. That gives Throw 5; Hit yes; Bonus 1; Damage 8.",
+        "Wound for Blow’s Damage is Serious.",
     ]
 
 
@@ -178,6 +176,11 @@ def test_changes_prints_only_what_changed():
     assert not any(words in text_of(sheet) for words in ("Hit location", "Easily hidden", "Veteran"))
     dropped = lines(panel(shipped(GRUDGES, changes=True), "No longer used"))
     assert dropped == ["Free for all (combat). ", "Timed strike (action). "]
+
+
+def test_a_handout_with_no_changes_says_so():
+    sheet = sheet_of('extends "base.rulec"\n', files={"base.rulec": "target = 8\n"}, changes=True)
+    assert text_of(sheet).strip() == "Nothing here has changed."
 
 
 def test_a_change_to_plumbing_marks_the_rules_that_use_it():

@@ -6,9 +6,8 @@ import pytest
 from rulec.sheets import render
 from tests import browser
 from tests.sheets import helpers
-from tests.sheets.helpers import HOSTILE, ROOT, page_texts, sheet_of, shipped, squeezed
+from tests.sheets.helpers import GAMES, HOSTILE, page_texts, sheet_of, shipped, squeezed
 
-GAMES = sorted(path.relative_to(ROOT).as_posix() for path in ROOT.glob("rulebooks/*/house.rulec"))
 PRINT_WIDTHS = {"reference": 680, "screen": 987, "cards": 740}  # Inside the margins of the narrower paper, in pixels.
 SPILLS = """selector => [...document.querySelectorAll(selector)]
     .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.innerText.slice(0, 60))"""

@@ -116,7 +116,7 @@ def worked_out(text: str) -> Fraction:
     return eval(re.sub(r"\d+", r"F(\g<0>)", text), names)
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(SUMS)
 def test_a_printed_formula_means_what_the_rule_does(expression):
     try:

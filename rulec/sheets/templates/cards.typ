@@ -11,8 +11,9 @@
     block(width: 100%, fill: black, inset: 0.5em, text(fill: white, weight: "bold", size: 1.2em, title))
     set block(spacing: 0.85em)
     for piece in pieces { context show-block(piece, width, height) }
+    v(0.7em)
     v(1fr)
-    block(width: 100%, above: 0.8em, stroke: (top: 0.5pt), inset: (top: 0.45em), text(size: floor, foot))
+    block(width: 100%, above: 0pt, stroke: (top: 0.5pt), inset: (top: 0.45em), text(size: floor, foot))
   }
   let fits(..parts) = measure(face(..parts), width: width).height <= height
 

@@ -34,8 +34,8 @@
   set columns(gutter: gutter)
   show heading: set text(size: size)
   show heading: it => block(
-    width: 100%, fill: black, inset: (x: 0.45em, y: 0.42em), above: gap * 1.2, below: 0.7em, sticky: true,
-    text(fill: white, size: size * 1.12, weight: "bold", tracking: 0.04em, upper(it.body)),
+    width: 100%, fill: black, inset: (x: 0.45em, y: 0.38em), above: gap * 1.2, below: 0.7em, sticky: true,
+    text(fill: white, size: size * 1.22, weight: "bold", tracking: 0.02em, it.body),
   )
 
   let show-panel(panel, width) = {
@@ -54,7 +54,8 @@
       }
       if opens-with-grid and panel.title != "" { v(0.3pt, weak: true) }
       for (index, part) in panel.blocks.enumerate() {
-        let leads-in = part.kind == "paragraph" and panel.blocks.at(index + 1, default: part).kind == "grid"
+        let next = panel.blocks.at(index + 1, default: none)
+        let leads-in = next != none and (next.kind == "grid" or next.role != "prose")
         show-block(part, inner, height * 0.6, book: book, sticky: leads-in)
       }
       place(panel-end(panel))
@@ -92,6 +93,7 @@
     let title = if section.title != "" { heading(section.title) }
     for (index, panel) in section.panels.enumerate() {
       let need = needs.at(index)
+      if panel.index == int(sys.inputs.second-column) { colbreak() }
       if need <= column * 0.99 {
         title
         title = none

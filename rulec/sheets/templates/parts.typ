@@ -121,19 +121,21 @@
     header += columns.enumerate().map(((x, column)) => head(
       text(weight: "bold", column.heading), if centred.at(x) { center } else { aligns.at(x) }))
   }
+  // Typst hashes what a function captures, so one that is made for each row must not capture the whole grid.
+  let keys = data.keys
   table(
     columns: widths,
     rows: if data.blank { (auto, 1.9em) } else { auto },
     inset: insets,
     align: aligns.map(x => x + top),
     stroke: if data.blank { 0.4pt + luma(120) } else { none },
-    fill: (_, y) => if not data.blank and calc.odd(y - heads) { luma(240) },
+    fill: if not data.blank { (_, y) => if calc.odd(y - heads) { luma(240) } },
     ..if heads > 0 { (table.header(..header),) },
     ..rows.map(row => indexes.map(index => {
       let cell = row.at(index)
       let body = signs(cell-text(cell))
-      if index < data.keys { body = text(weight: "bold", body) }
-      if cell.aside != "" { body += linebreak() + emph(cell.aside) }
+      if index < keys { body = text(weight: "bold", body) }
+      if cell.aside != "" { body += linebreak() + emph(signs(cell.aside)) }
       if cell.shade != none { table.cell(fill: luma(100% - cell.shade * 0.38%), body) }
       else if cell.text.len() < 600 { table.cell(breakable: false, body) }
       else { body }

@@ -68,7 +68,10 @@ class Context:
 
         def remembered(scope: Names) -> Spread:
             values = values_of(scope)
-            key = plan, values if _SIMPLE.issuperset(map(type, values)) else _keys(values)
+            if not _SIMPLE.issuperset(map(type, values)):
+                values = _keys(values)
+                self.budget.spend(4 + 2 * len(values))
+            key = plan, values
             spread = self._memory.get(key)
             if spread is None:
                 spread = self._memory[key] = plan(scope)
@@ -87,7 +90,7 @@ def _keys(values: tuple[Any, ...]) -> tuple[Any, ...]:
     for value in values:
         if type(value) is Dice:
             value = value.terms, value.adds
-        elif type(value) is tuple:
+        elif type(value) is tuple and not _SIMPLE.issuperset(map(type, value)):
             value = _keys(value)
         elif isinstance(value, Record):
             value = value, value._identity

@@ -48,7 +48,7 @@ class Engine:
             share = sum(chance for _, chance in found.errors)
             odds = f"{share}" if share.denominator < 10**6 else f"about {float(share):.3g}"
             reason = f"There is no {node.measure}, because the rules fail with chance {odds}: {error.reason}"
-            raise type(error)(reason, error.rule, error.place)
+            raise RuleError(reason, error.rule, error.place)
         if node.measure == "chance":
             return found.chance()
         mean = found.mean(*limits)

@@ -34,7 +34,13 @@ def looping(planner: Planner, pruned: Pruned, block: Block) -> Plan:
         if isinstance(node, ir.If) and any(isinstance(part, ir.Again) for part in ir.walk(node)):
             return planner.choice(node, result_plan)
         value = planner.plan(node, within)
-        return lambda scope: value(scope).ended()
+
+        def ending(scope: Names) -> Spread:
+            spread = value(scope)
+            planner.budget.spend(3 * len(spread.weights))
+            return spread.ended()
+
+        return ending
 
     once, start_of = block_plan(planner, block, result_plan), picker(names)
     counters, gives_count = counters_of(pruned, planner.context.pruner)

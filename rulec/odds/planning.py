@@ -252,6 +252,7 @@ class Planner:
 
         def plan(scope: Names) -> Spread:
             result = first(scope)
+            self.budget.spend(4 * len(rest))
             for is_taken_away, operand in rest:
                 result = added(result, operand(scope), self.budget, is_taken_away)
             return result
@@ -265,7 +266,7 @@ class Planner:
         sign = node.operator if isinstance(node, ir.Compare) and not node.operator.endswith("in") else ""
 
         def vaguely(scope: Names, values: tuple[Any, ...]) -> Any:
-            self.budget.spend(10)
+            self.budget.spend(40)
             if not isinstance(node, ir.Call):
                 return operation.vaguely(*values)
             if isinstance(context.host.lowered.functions[node.name], ir.Schedule):

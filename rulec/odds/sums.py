@@ -21,7 +21,7 @@ def added(first: Spread, second: Spread, budget: Budget, is_taken_away: bool = F
     """The sum of two independent numbers, or the first less the second."""
     if first.total == 1 and first.weights:
         (number,) = first.weights
-        budget.spend(2 + len(second.weights) // 2)
+        budget.spend(2 + (30 * len(second.weights) if type(number) is Vague else len(second.weights) // 2))
         values = map(operator.sub if is_taken_away else operator.add, repeat(number), second.weights)
         return Spread(dict(zip(values, second.weights.values(), strict=True)), second.total, second.stops)
     second = second.map(operator.neg) if is_taken_away else second
@@ -64,7 +64,7 @@ def _added_with_tails(first: Spread, second: Spread, budget: Budget) -> Spread:
     kinds: dict[tuple[bool, bool], list[tuple[Vague, int]]] = {}
     for value, weight in sums:
         kinds.setdefault((value.low == -INFINITY, value.high == INFINITY), []).append((value, weight))
-    budget.spend(20 * len(sums) + 4 * (len(first.weights) + len(second.weights)))
+    budget.spend(60 * len(sums) + 8 * (len(first.weights) + len(second.weights)))
     add_into(weights, {blended(kind): sum(weight for _, weight in kind) for kind in kinds.values()})
     return in_turn((first, second), weights)
 

@@ -67,6 +67,11 @@ def test_json_holds_fractions_of_any_length(rulec):
     assert len(json.loads(rulec("odds", "5000d10kh1", "--json").stdout)["outcomes"][0]["chance"]) == 5003
 
 
+def test_json_gives_a_cut_chance_as_its_bounds(rulec):
+    [outcome] = json.loads(rulec("odds", "chance(d6!! == d6!!)", "--json").stdout)["outcomes"]
+    assert Fraction(outcome["value"]["low"]) <= Fraction(1, 7) <= Fraction(outcome["value"]["high"])
+
+
 def test_csv(rulec):
     rows = list(csv.DictReader(rulec("odds", "d4", '"=1+{d1}"', "--csv").stdout.splitlines()))
     assert [rows[1][key] for key in ("value", "chance", "at_least", "at_most", "denominator")] == [

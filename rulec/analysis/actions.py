@@ -14,6 +14,7 @@ from rulec.analysis.expressions import check, check_as
 from rulec.analysis.merging import Entry
 from rulec.analysis.scope import Scope, unsettled
 from rulec.analysis.signatures import Signature
+from rulec.analysis.suspicions import warn_if_meant_as_effect
 from rulec.analysis.values import check_loops, original_entry
 from rulec.analysis.words import did_you_mean, quoted, sentence
 from rulec.diagnostics import Span
@@ -40,6 +41,8 @@ def check_action(checker: Checker, entry: Entry) -> ir.Action:
         fix = "Leave out `->` and the type."
         block.scope.error("bad-type", span, "An action always gives its records, steps and times.", fix)
     me, foe = _fighters(parameters)
+    if signature.is_sound:
+        warn_if_meant_as_effect(block.scope, block.body, records)
     signature.warn_unused(parameter for parameter in parameters if parameter.name not in (me, foe))
 
     times = dict.fromkeys(TIMES, cast(ir.Type, ir.INT)) | block.times

@@ -47,6 +47,7 @@ class Block:
             scope.locals.setdefault(name, ir.NOTHING)
             return
         scope.locals[name] = value.type
+        scope.frame.steps[name] = value
         self.steps[name] = target.span
         self.body.append(ir.Step(line.span, name, value, default_label(name) if line.label is None else line.label))
 

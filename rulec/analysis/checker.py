@@ -173,6 +173,8 @@ class Checker:
         else:
             near = did_you_mean(name.text, known) if self.report.errors < 200 else None
             fix = near or "Check the spelling, or declare it."
+            if not any(source.text for source in self.merged.layers):
+                fix = f"{near or ''} To use a rulebook's names, give it with `-b FILE`.".lstrip()
             self.report.error("unknown-name", name.span, f"There is no {noun} called `{name.text}`.", fix)
 
     @contextmanager

@@ -136,6 +136,10 @@ def mismatch(scope: Scope, value: ir.Expr, target: ir.Type, subject: str) -> ir.
         fix = f"To throw d100 against it, write `roll {text}`."
     elif wanted is ir.PERCENT and is_number(source):
         fix = f"Write `{text}%`." if isinstance(value, ir.Literal) else f"Make it a percent: `({text}) * 1%`."
+    elif source is ir.PERCENT and is_number(wanted) and isinstance(value, ir.Literal):
+        fix = "Leave off the `%`."
+    elif source is ir.TEXT and (is_number(wanted) or wanted is ir.DICE) and isinstance(value, ir.Call | ir.FieldOf):
+        fix = "If it is a column of a table, its cells are read as words. Start a cell that is a formula with `=`."
     elif source is ir.PERCENT and is_number(wanted):
         fix = "Divide by `100%` for the share of one (50% gives 1/2), or by `1%` for the points (50% gives 50)."
     elif source is ir.TEXT and isinstance(wanted, ir.ChoiceType):

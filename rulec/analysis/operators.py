@@ -17,6 +17,7 @@ from rulec.analysis.conversions import (
 )
 from rulec.analysis.expressions import check, check_alike, check_as, check_condition, checks, needs_context
 from rulec.analysis.scope import Scope, invalid, unsettled
+from rulec.analysis.suspicions import warn_if_never_given
 from rulec.analysis.values import as_list, item_hint
 from rulec.analysis.words import quoted, sentence, written
 from rulec.diagnostics import Span
@@ -153,6 +154,8 @@ def _bad_arithmetic(left: ir.Expr, operator: str, right: ir.Expr, scope: Scope) 
     fix = pick_a_step(scope, left, right) or "Arithmetic needs numbers on both sides."
     if isinstance(left, ir.Roll) and not isinstance(left.type, ir.Int):
         fix = "`roll` takes only the value straight after it. Put brackets round all that it should take."
+    elif operator == "*" and any(isinstance(type, ir.RecordType) for type in types):
+        fix = "For several fighters, write a list: `[orc, orc]`, or `[orc for n in 1..5]`."
     elif ir.PERCENT in types:
         fix = "Percents add to percents and scale by numbers: write `5%` for five points, or `n * 1%`."
     elif ir.BOOL in types:
@@ -274,6 +277,7 @@ def _equality(node: tree.Binary, left: ir.Expr, right: ir.Expr, scope: Scope) ->
     sides = [unsettled(left), unsettled(right)] if ir.NONE in (left.type, right.type) else [left, right]
     for index, other in ((0, right), (1, left)):
         value, frame = sides[index], scope.frame
+        warn_if_never_given(scope, value, other)
         if value.type is ir.DICE and (is_number(ir.without_none(other.type)) or frame.throws_to_compare):
             if frame.throws_freely:
                 sides[index] = throw(scope, value)

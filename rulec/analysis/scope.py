@@ -29,6 +29,7 @@ class Frame:
     depth: int = 0
     used: set[str] = field(default_factory=set)
     later_steps: dict[str, Span] = field(default_factory=dict)
+    steps: dict[str, ir.Expr] = field(default_factory=dict)
     results: set[int] = field(default_factory=set)  # The ids of the syntax nodes that `check_result` reads.
     check_result: Callable[[tree.Expr, Scope], ir.Expr | None] | None = None
 

@@ -44,6 +44,7 @@ BUILTINS = {
     "a tuple": BuiltinFunction(("values",), ""),
     "with entry": BuiltinFunction(("per", "keys", "value"), ""),
     "with item": BuiltinFunction(("list", "position", "value"), "", can_fail=True),
+    "up to date": BuiltinFunction(("list", "copies"), ""),
     "in place of": BuiltinFunction(("old", "new"), ""),
     "with delay": BuiltinFunction(("delays", "fighter", "time"), "", can_fail=True),
     "no row": BuiltinFunction(("keys",), "", can_fail=True),

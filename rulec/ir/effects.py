@@ -7,7 +7,8 @@ from rulec.ir import expressions as e
 from rulec.ir import statements as s
 from rulec.ir.declarations import Action
 from rulec.ir.rulebook import Rulebook
-from rulec.ir.types import BOOL, INT, PERCENT, TEXT, Int, Internal, PerType, Type, has_range, without_ranges
+from rulec.ir.types import BOOL, INT, PERCENT, TEXT, Int, Internal, ListType, PerType, Type, has_range, without_ranges
+from rulec.ir.walk import map_children, walk
 from rulec.runtime.numbers import Percent
 
 DELAYS = "the delays"  # The step, and the field of an action's result, that holds its delays.
@@ -30,7 +31,22 @@ class EffectLowering:
     def lines(self, body: Iterable[s.Statement]) -> list[s.Statement]:
         span = self._action.span
         no_delays = s.Step(span, DELAYS, e.Builtin(span, Internal.DELAYS, "a tuple", ()))
+        body = map(self._seeing_changes, body) if self._action.sees_fight else body
         return [*([no_delays] if self._action.delays else []), *self._lowered(body)]
+
+    def _seeing_changes(self, line: s.Statement) -> s.Statement:
+        """The line, with `allies` and `foes` giving this action's own fighters as its effects have left them."""
+        hidden = {node.name for node in walk(line) if isinstance(node, e.Loop)}
+
+        def current(value: e.Expr) -> e.Expr:
+            value = map_children(value, current)
+            if not (isinstance(value, e.Builtin) and value.name in ("allies", "foes")):
+                return value
+            own = [p for p in self._action.parameters if ListType(p.type) == value.type and p.name not in hidden]
+            copies = (e.Local(value.span, parameter.type, parameter.name) for parameter in own)
+            return e.Builtin(value.span, value.type, "up to date", (value, *copies)) if own else value
+
+        return map_children(line, current)
 
     def _lowered(self, body: Iterable[s.Statement]) -> list[s.Statement]:
         out: list[s.Statement] = []

@@ -153,6 +153,7 @@ WRITERS: dict[str, Callable[[ir.Builtin, Scope], Code]] = {
     "a tuple": lambda value, scope: Code(tuple_of(map(scope.text, value.arguments))),
     "with entry": _with_entry,
     "with item": _with_item,
+    "up to date": partial(_plain, "up_to_date"),
     "in place of": partial(_plain, "in_place_of"),
     "with delay": _with_delay,
     "no row": lambda value, scope: scope.call("no_row", *map(scope.text, value.arguments)),

@@ -22,7 +22,7 @@ _HOMES = {
     "math": "ceil floor trunc",
     "typing": "Annotated Any Final",
     ".checks": "argument bad_argument face_of usable_roller",
-    ".combat": "NO_FIGHT Combat Delays Landed Move Plan Scene Started delayed in_place_of",
+    ".combat": "NO_FIGHT Combat Delays Landed Move Plan Scene Started delayed in_place_of up_to_date",
     ".dice": "Dice make_dice pool",
     ".errors": "RequirementError RuleError",
     ".fighting": "Fight FightResult fight",

@@ -114,3 +114,9 @@ def in_place_of(old: F, new: F) -> F:
     """A record that takes over another's identity, as `me = …` does."""
     fields = {name: value for name, value in vars(new).items() if name != "_identity"}
     return old._with(**fields)
+
+
+def up_to_date(fighters: Sequence[F], *copies: F) -> tuple[F, ...]:
+    """The fighters, with an action's own changed copies in their places."""
+    changed = {copy._identity: copy for copy in copies}
+    return tuple([changed.get(fighter._identity, fighter) for fighter in fighters])

@@ -153,7 +153,7 @@ def _equals(site: Site) -> Mistake | None:
     if token.kind == "=" and site.kind in ("rule", "action", "example") and _is_typed_step(site.line):
         fix = f"Write {shown(site.line[0].text + ' = ...')}; its type is worked out."
         return Mistake("syntax", site.line[1].span.to(before.span), "A step takes no type.", fix)
-    if token.kind == "=" and "==" in site.expected and not site.continues:
+    if token.kind == "=" and "==" in site.expected and not site.continues and not _is_effect_in_if(site):
         if site.ahead.text in ("<", ">"):
             span = token.span.to(site.ahead.span)
             return Mistake(
@@ -248,11 +248,21 @@ def _if_block(span: Span) -> Mistake:
     return Mistake("if-block", span, "`if` and `else` do not open blocks.", fix)
 
 
+def _is_effect_in_if(site: Site) -> bool:
+    starts_with_if = site.kind == "action" and site.line[0].kind == "if"
+    return starts_with_if and site.token.kind in ("=", "+=", "-=") and "else" in site.expected
+
+
 def _conditions(site: Site) -> Mistake | None:
     token = site.token
     if token.kind == "," and any(a.kind == "if" and b.kind == "(" for a, b in pairwise(site.line)) and site.opened:
         fix = "Write `if condition then one else other`, with no commas."
         return Mistake("incomplete-if", token.span, "`if` is not a function, as it is in a spreadsheet.", fix)
+    if _is_effect_in_if(site):
+        fix = "Put the condition last: `foe.hp -= 1 if hit`."
+        return Mistake("incomplete-if", site.line[0].span, "An effect cannot stand inside `if … then`.", fix)
+    if token.kind == "when" and "if" in site.expected and site.after_value:
+        return Mistake("syntax", token.span, "`when` only starts a line of a rule.", "Write `if` here.")
     if "then" in site.expected and token.kind == ":":
         return _if_block(token.span)
     if "then" in site.expected:

@@ -87,3 +87,7 @@ def test_mistakes_go_to_the_error_stream(rulec, words, status, hint):
     result = rulec("eval", *words)
     assert (result.exit_code, result.stdout) == (status, "")
     assert hint in result.stderr
+
+
+def test_a_name_with_no_rulebook_asks_for_one(rulec):
+    assert "-b FILE" in rulec("eval", "attack(veteran, thug)").output

@@ -129,3 +129,10 @@ def test_a_replacement_that_calls_the_original_adds_to_it():
     house = session('extends "base.rulec"\nreplace rule r(n: int) = original(n) * 3\n', {"base.rulec": base})
     [change] = compare(session(base), house).changes
     assert [(detail.part, detail.before) for detail in change.details] == [("Result", None)]
+
+
+def test_the_order_of_lines_counts():
+    head, heal, hurt = "record F:\n  hp: int = 1\naction a(me: F):\n", "  me.hp += 1\n", "  me.hp = 2 * me.hp\n"
+    assert [part for part, _, _ in details(head + heal + hurt, head + hurt + heal)["a"]] == ["Effect (moved)"]
+    [(_, before, after)] = details(f"{head}{heal}  takes: 2\n", f"{head}  takes: 2\n{heal}")["a"]
+    assert before == f"{after}, as the action starts"

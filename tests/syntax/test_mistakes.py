@@ -20,6 +20,8 @@ CASES = [
     ("a = if(b > 1§, 2, 3)", "incomplete-if", "no commas"),
     ('chart "c": n for n in 1 §to 9', "syntax", "`1..10`"),
     ("schedule s(n: 1..3) -> T:;  at 1: §First Aid", "name-with-space", "`first_aid`"),
+    ("action a(foe: F):;  §if hit then foe.hp -= 1", "incomplete-if", "condition last"),
+    ('modifiers m(a: bool):;  "Aimed": +1 §when a', "syntax", "`if`"),
     ("§Rule f(x: int) = x", "keyword-case", "`rule`"),
     ("replace §Table t(x: d6):;  | a | b |", "keyword-case", "`table`"),
     ("rule f():;  §When x: 2", "keyword-case", "`when`"),

@@ -103,7 +103,9 @@ class Proof:
         where = listed((f"{axis.name} {axis.words(runs)}" for axis, runs in narrow), "and") if narrow else "any input"
         notes = [note for axis, runs in narrow for note in self._added(axis, axis.values_in(runs))][:8]
         name = self.table.name.text
-        if notes:
+        if what:
+            fix = f"Give every column for it in `amend table {name}`, with a dash for an empty cell."
+        elif notes:
             fix = f"Add the {noun} with `amend table {name}:` in the file that adds the member."
         elif noun in ("row", "column"):
             fix = f"Add a {noun} for it, widen a key, or add an `otherwise` {noun}."

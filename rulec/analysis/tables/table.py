@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rulec import ir
 from rulec.analysis.table_context import TableBody, TableContext
-from rulec.analysis.tables.axes import Axis
-from rulec.analysis.tables.boxes import Budget, TooMuchWork, overlap
+from rulec.analysis.tables.axes import Axis, listed
+from rulec.analysis.tables.boxes import Box, Budget, TooMuchWork, overlap
 from rulec.analysis.tables.columns import (
     Columns,
     check_headings,
@@ -21,7 +21,7 @@ from rulec.analysis.tables.parts import Part, Result, read_part
 from rulec.analysis.tables.proof import Proof, rank
 from rulec.analysis.tables.sweep import Sweep
 from rulec.analysis.tables.values import CellReader
-from rulec.diagnostics import Note
+from rulec.diagnostics import Note, Span
 from rulec.ir.types import without_none
 from rulec.runtime.limits import how_to_raise
 from rulec.syntax import tree
@@ -155,7 +155,8 @@ class _Builder:
         return f", in the column {column.heading}" if column.field else ""
 
     def _check_cells(self, rows: list[Entry], sweep: Sweep, columns: Columns) -> None:
-        """Report, once for each column, the rows that amendments left without it."""
+        """Report the first row that amendments left without each column. One row's missing fields are one finding."""
+        missing: dict[tuple[Span, Box], list[str]] = {}
         for index, column in enumerate(columns.columns):
             if columns.fields and columns.fields[index].default is not None:
                 continue
@@ -169,7 +170,9 @@ class _Builder:
             if column.key:
                 self.proof.report_gap(self.axes, (*box, self.axes[-1].runs(column.key)), "cell", at)
             else:
-                self.proof.report_gap(self.axes, box, "cell", at, f"{column.heading} cell")
+                missing.setdefault((at, box), []).append(column.heading)
+        for (at, box), headings in missing.items():
+            self.proof.report_gap(self.axes, box, "cell", at, f"{listed(headings, 'or')} cell")
 
     def _present(self, rows: list[Entry], columns: Columns) -> dict[Result, set[str]]:
         """For each cell, the parameters that could be none, but not for any input that reaches it."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from rulec import ir
 from rulec.evaluate.diff.model import Detail
 from rulec.evaluate.diff.shapes import shape
-from rulec.runtime.values import default_label, to_text
+from rulec.runtime.values import to_text
 from rulec.sheets.notation import number, typeset
 from rulec.sheets.wording import Wording
 
@@ -64,6 +64,8 @@ def _compare(sides: tuple[_Side, _Side], inputs: tuple[str, ...]) -> Iterator[De
 def _compare_cells(sides: tuple[_Side, _Side], where: str) -> Iterator[Detail]:
     old, new = (side.entries[0].cells if side.entries else {} for side in sides)
 
+    headings = {column.field: column.heading for side in sides for column in side.table.columns if column.field}
+
     def shown(side: _Side, cell: ir.Cell | None) -> str | None:
         if cell is None:
             return None
@@ -72,14 +74,14 @@ def _compare_cells(sides: tuple[_Side, _Side], where: str) -> Iterator[Detail]:
 
     if not (old and new):
         rows = [
-            ", ".join(f"{default_label(field or '')} {shown(side, cell)}".strip() for field, cell in cells.items())
+            ", ".join(f"{headings.get(field or '', '')} {shown(side, cell)}".strip() for field, cell in cells.items())
             for side, cells in zip(sides, (old, new), strict=True)
         ]
         yield Detail(where, rows[0] or None, rows[1] or None)
         return
     for field in new | old:
         if field not in old or field not in new or shape(old[field].value) != shape(new[field].value):
-            part = f"{where}, {default_label(field)}" if field else where
+            part = f"{where}, {headings[field]}" if field else where
             yield Detail(part, shown(sides[0], old.get(field)), shown(sides[1], new.get(field)))
 
 

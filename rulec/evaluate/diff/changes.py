@@ -13,7 +13,7 @@ from rulec.evaluate.diff.shapes import shape
 from rulec.evaluate.session import Session
 from rulec.ir.lowering import DEFAULT_TIMES
 from rulec.runtime.values import Record, default_label
-from rulec.sheets.notation import field_values, fields_of, series, type_words, value_text
+from rulec.sheets.notation import field_values, fields_of, series, signed, type_words, value_text
 from rulec.sheets.procedures import in_one_line, sentence
 from rulec.sheets.wording import Wording
 
@@ -128,7 +128,15 @@ def _compared(before: list[_Part], after: list[_Part]) -> list[Detail]:
             was = gone.pop(0) if are_alike or (gone and all(gone[0].title != part.title for part in come)) else None
             now = come.pop(0) if are_alike or not was else None
             details.append(_detail(was, now))
-    return details
+    return _with_moves(details)
+
+
+def _with_moves(details: list[Detail]) -> list[Detail]:
+    """A line that went from one place and came in another has moved."""
+    gone = {(each.part, each.before) for each in details if each.after is None}
+    moved = gone & {(each.part, each.after) for each in details if each.before is None}
+    kept = (each for each in details if not (each.after is None and (each.part, each.before) in moved))
+    return [each._replace(part=f"{each.part} (moved)") if (each.part, each.after) in moved else each for each in kept]
 
 
 class _Side:
@@ -176,7 +184,7 @@ class _Side:
                 yield from self._lines(item, say)
             case ir.Modifiers():
                 for line in item.lines:
-                    text = say.text(line.value) + (f" if {say.text(line.condition)}" if line.condition else "")
+                    text = signed(say.text(line.value)) + (f" if {say.text(line.condition)}" if line.condition else "")
                     yield _Part(("line", line.label), line.label, shape(line), text, line.span)
             case ir.Schedule():
                 yield from self._tracks(item)
@@ -205,14 +213,16 @@ class _Side:
             for name, usual in DEFAULT_TIMES.items():
                 time = times.get(name) or ir.Literal(owner.span, ir.INT, usual)
                 yield _Part(name, default_label(name), shape(time), say.text(time) if name in times else str(usual))
-        for line in owner.body:
+        last_time = max((at for at, line in enumerate(owner.body) if isinstance(line, ir.Time)), default=0)
+        for index, line in enumerate(owner.body):
+            when = ", as the action starts" if index < last_time else ""
             if isinstance(line, ir.Step):
-                yield _Part(None, say.name(line.name), shape(line), say.text(line.value), line.value.span)
+                text = say.text(line.value) + when
+                yield _Part(None, say.name(line.name), (when, shape(line)), text, line.value.span)
             elif not isinstance(line, ir.Time):
                 title = {ir.When: "Case", ir.Require: "Requirement"}.get(type(line), "Effect")
-                yield _Part(
-                    None, title, shape(line), "".join(run.text for run in sentence(say, line)).rstrip("."), line.span
-                )
+                text = "".join(run.text for run in sentence(say, line)).rstrip(".") + when
+                yield _Part(None, title, (when, shape(line)), text, line.span)
         if isinstance(owner, ir.Rule) and not owner.gives_steps:
             yield _Part(None, "Result", shape(owner.result), say.text(owner.result), owner.result.span)
 

@@ -8,7 +8,7 @@ from rulec.diagnostics import Diagnostic, RulebookError
 from rulec.evaluate.session import Session
 from rulec.python.costs import is_data
 from rulec.python.loops import unwrapped
-from rulec.runtime.errors import RuleError
+from rulec.runtime.errors import RuleError, ScriptError
 from rulec.runtime.roller import ScriptedRoller
 from rulec.runtime.values import to_source
 
@@ -50,15 +50,20 @@ class _Runner:
                     self._line(line)
             except RuleError as error:
                 finding = self._session.failure(error, line.span)
+                if isinstance(error, ScriptError) and not example.rolling:
+                    fix = (
+                        f'Say what the dice show, an entry for each dice term: `example "{example.title}" rolling 4:`.'
+                    )
+                    finding = replace(finding, message="It throws dice, but has no `rolling`.", fix=fix)
                 found.append(replace(finding, message=f'Example "{example.title}" fails. {finding.message}'))
                 break
             except RulebookError as error:
                 found += error.diagnostics
                 break
-        if self._roller.unused and not found:
+        if self._roller.unused and all(finding.code == "example-failed" for finding in found):
             left = ", ".join(map(to_source, self._roller.unused))
             message = f'Example "{example.title}" fails: nothing throws the scripted {left}.'
-            fix = "Take what is not thrown out of `rolling`. It has one entry for each dice term, such as 7 for 2d6."
+            fix = "Give `rolling` one entry for each dice term that is thrown. For 2d6 that is `8`, or `[4, 4]`."
             found.append(Diagnostic("unused-rolls", example.span, message, fix))
         return self._run
 

@@ -53,7 +53,7 @@ class Trace:
         arguments = ", ".join(f"{name} = {_brief(value, is_argument=True)}" for name, value in self.arguments.items())
         match self.kind:
             case "call":
-                return f"{self.name}({arguments}) gives {_brief(self.value)}"
+                return f"{self.name}({arguments}) gives {self._outcome()}"
             case "again":
                 return f"again({arguments})"
             case "row":
@@ -66,6 +66,20 @@ class Trace:
                 return f"{self.name}: {'' if amount.startswith('-') else '+'}{amount}"
         return f"{self.name} = {_brief(self.value)}"
 
+    def _outcome(self) -> str:
+        """What a call gave. Of a record that an action was given, only what changed is shown."""
+        if not isinstance(self.value, Result):
+            return _brief(self.value)
+        parts = []
+        for name, after in _fields(self.value).items():
+            before = self.arguments.get(name)
+            if isinstance(before, Record) and type(after) is type(before):
+                old = _fields(before)
+                parts += [f"{name}.{key} = {to_source(new)}" for key, new in _fields(after).items() if new != old[key]]
+            else:
+                parts.append(f"{name} = {to_source(after)}")
+        return _cut(f"({', '.join(parts)})")
+
     def _lines(self, indent: str) -> Iterator[str]:
         only = self.children[0] if len(self.children) == 1 else None
         if self.kind == "result" and only and only.kind == "call" and only.value is self.value:
@@ -74,6 +88,10 @@ class Trace:
         yield indent + self.heading
         for child in self.children:
             yield from child._lines(indent + "  ")
+
+
+def _fields(record: Record) -> dict[str, Any]:
+    return {name: getattr(record, attribute) for attribute, name in record._names.items()}
 
 
 def _cut(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from rulec.runtime.combat import Combat
 
 T = TypeVar("T")
+
+_OUT_OF_RANGE = re.compile(r" must be (?:from -?\d+ to -?\d+|-?\d+ or more|-?\d+ or less)[^.]*, but is ")
 
 
 class Session:
@@ -113,6 +116,10 @@ class Session:
         """The Python name of a record's field."""
         return self._module.context.names.fields(record)[field]
 
+    def place(self, span: Span) -> str:
+        """A span's line, as errors name it."""
+        return self._module.context.names.place(span)
+
     def once(self, node: ir.Node, work_out: Callable[[], T]) -> T:
         """The result for an example or a chart, which is worked out and paid for only the first time."""
         if id(node) not in self._results:
@@ -159,6 +166,8 @@ class Session:
             message = f"A requirement of {error.rule or 'this rule'} is not met: {error.reason}"
             return Diagnostic("requirement-failed", span, message, "Give it values that meet the requirement.", notes)
         fix = "Change the values that lead here, or make the rule allow for them."
+        if _OUT_OF_RANGE.search(error.reason):
+            fix = "Keep it in range with `max`, `min` or `clamp`, or widen its type."
         return Diagnostic("rule-failed", span, error.reason, fix, notes)
 
     def _line_at(self, place: str) -> Span | None:

@@ -18,11 +18,14 @@ def directives(book: ir.Rulebook, source: str) -> list[str]:
         codes |= {"E741", "E742", "E743"}
     for_ruff = [f"ruff: noqa: {', '.join(sorted({*codes, 'RUF100'}))}"] if codes else []
     # A rulebook may well test what an earlier line has ruled out.
-    return [*for_ruff, 'mypy: disable-error-code="comparison-overlap"']
+    for_mypy = "comparison-overlap" + (", func-returns-value" if "RET501" in codes else "")
+    return [*for_ruff, f'mypy: disable-error-code="{for_mypy}"']
 
 
 def _causes(node: ir.Node) -> Iterator[str]:
     match node:
+        case ir.Function(returns=ir.Simple.NONE):
+            yield from ("RET501", "PLR1711")
         case ir.Compare(left=left, right=right) if left == right or (is_data(left) and is_data(right)):
             yield from ("PLR0124", "PLR0133", "SIM300")
         case ir.Compare(left=ir.MakeList() | ir.Arithmetic(first=ir.Literal() | ir.ConstantRef())):

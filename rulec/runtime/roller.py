@@ -9,7 +9,7 @@ from .limits import LIMITS, charge, over_limit
 from .numbers import Percent
 
 _HANDFUL = 12  # Throws of no more dice than this are part of a rule's fixed cost, and are not metered.
-_WIDTHS = [(sides - 1).bit_length() for sides in range(101)]
+_WIDTHS = {sides: (sides - 1).bit_length() for sides in range(1, 101)}  # How many random bits one face takes.
 
 
 class Roller:
@@ -18,12 +18,16 @@ class Roller:
     def __init__(self, seed: int | None = None) -> None:
         if seed is not None and type(seed) is not int:
             raise RuleError(f"A seed is a whole number, not {seed!r}.")
-        self._bits = random.Random(seed).getrandbits
+        # `random` drops the sign of a number, but not of a string.
+        self._bits = random.Random(str(seed) if seed is not None and seed < 0 else seed).getrandbits
 
     def roll(self, number: int, sides: int) -> int:
         """The total of so many plain dice."""
         bits = self._bits
-        width = _WIDTHS[sides] if 0 < sides <= 100 else _width(sides)
+        try:
+            width = _WIDTHS[sides]
+        except KeyError:
+            width = (Term(1, sides).checked().sides - 1).bit_length()
         if number == 1:  # One die and two are most of all throws, and quicker without a loop over them.
             while (face := bits(width)) >= sides:
                 pass
@@ -89,11 +93,6 @@ class Roller:
             return faces[index]
 
         return throw_term(term, one_face)
-
-
-def _width(sides: int) -> int:
-    """How many random bits one face takes."""
-    return (Term(1, sides).checked().sides - 1).bit_length()
 
 
 def whole_points(chance: Percent) -> int:

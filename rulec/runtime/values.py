@@ -286,6 +286,12 @@ def to_source(value: object) -> str:
             fields = ", ".join(f"{name} = {to_source(getattr(value, key))}" for key, name in value._names.items())
             return f"{'' if isinstance(value, Result) else type(value).__name__}({fields})"
         case Per():
-            entries = [f"{to_source(item)} for {to_source(keys)}" for keys, item in value._sorted()]
-            return ", else ".join([*entries, to_source(value._usual)])
+            entries = [f"{' with '.join(map(_key_source, keys))}: {to_source(item)}" for keys, item in value._sorted()]
+            usual = to_source(value._usual)
+            return f"({', '.join(entries)}, others: {usual})" if entries else usual
     return to_text(value)
+
+
+def _key_source(key: Choice | int) -> str:
+    """Outside a fight, every fighter is the same key."""
+    return key._value_ if isinstance(key, Choice) else f"fighter {key}" if key else "any fighter"

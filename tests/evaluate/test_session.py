@@ -56,6 +56,18 @@ def test_scripted_rolls_must_fit(rolling, code):
     assert [found.code for found in example_findings(["roll d6 > 0"], rolling)] == [code]
 
 
+def test_two_entries_for_one_term_are_pointed_out_beside_the_failure():
+    failed, unused = example_findings(["roll 2d6 == 8"], " rolling 4, 4")
+    assert (failed.code, unused.code) == ("example-failed", "unused-rolls")
+    assert "[4, 4]" in unused.fix
+
+
+def test_a_value_out_of_range_suggests_clamping():
+    (found,) = example_findings(["(thug with (strength = thug.hp * 2)).hp > 0"])
+    assert "from 1 to 18, but is 24" in found.message
+    assert "`clamp`" in found.fix
+
+
 def test_the_whole_rulebook_has_a_limit_on_work_and_pays_once():
     text = "".join(f'example "E{n}":\n  sum(1..1000) > 0\n' for n in range(6))
     set_limits(rulebook_work=7_000)

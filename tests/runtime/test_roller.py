@@ -25,7 +25,11 @@ def test_the_golden_sequence():
     assert [roller.roll(1, 6) for _ in range(5)] == list(faces(WORDS, 6)) == [2, 5, 1, 3, 1]
 
 
-@pytest.mark.parametrize("sides", [2, 6, 8, 20, 100])
+def test_a_negative_seed_has_throws_of_its_own():
+    assert Roller(-1).roll(9, 1000) == Roller(-1).roll(9, 1000) != Roller(1).roll(9, 1000)
+
+
+@pytest.mark.parametrize("sides", [2, 6, 8, 20, 100, 1000])
 @pytest.mark.parametrize("number", [1, 2, 3, 20])
 def test_every_way_of_throwing_reads_the_same_dice(number, sides):
     stream = random.Random(9)

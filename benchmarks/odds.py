@@ -24,7 +24,7 @@ QUESTIONS = {
     "duel": ("A duel to 21 hit points", "duel(21, 21)"),
     "battle": ("A battle of 20 against 20", "battle(20, 20)"),
 }
-REPEATS = 5
+REPEATS = 9
 MOST_BYTES = 500_000_000
 
 

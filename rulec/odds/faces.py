@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import groupby
 from math import comb
 from typing import Any, NamedTuple, TypeAlias
@@ -105,6 +106,7 @@ class FaceByFace:
 
     def _finish(self, states: dict[int, Summaries], one: FaceClass, other: FaceClass) -> None:
         """The dice that are left are all of one class, all of the other, or mixed."""
+        summary = cache(self._summary)
         for placed, summaries in states.items():
             left = self._number - placed
             shares = {0: other.weight**left, left: one.weight**left}
@@ -112,7 +114,7 @@ class FaceByFace:
                 shares[1] = (one.weight + other.weight) ** left - sum(shares.values())
             self._budget.weigh(3 * (len(summaries) + 2) * (2 + len(self._joins)), shares[0])
             for count, share in shares.items():
-                parts = self._summary(one, 0, count), self._summary(other, 0, left - count)
+                parts = summary(one, 0, count), summary(other, 0, left - count)
                 extra = list(map(operator.call, self._joins, *parts))
                 self._extend(self._done, summaries, extra, share, (one.face,) * count + (other.face,) * (left - count))
 

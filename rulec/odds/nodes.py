@@ -10,6 +10,7 @@ from rulec.ir.traits import TraitFinder, Traits
 
 ITEM = "the item"  # In a Fold, each item of the list in turn.
 _CONSTANT = Traits(frozenset(), False)
+_ORDINARY = {ir.Step, ir.When, ir.Argument, ir.FieldOf, ir.Compare, ir.Arithmetic, ir.Logic, ir.Convert, ir.MakeRecord}
 
 
 class Fold(ir.Node):
@@ -62,8 +63,12 @@ class Finder(TraitFinder):
         kind = type(node)
         if kind is ir.Literal:
             return _CONSTANT
-        if isinstance(node, ir.Step | ir.Argument):
-            return self(node.value)
+        if kind in _ORDINARY:  # Most nodes are, and a small question spends a fifth of its time here.
+            found = _CONSTANT
+            for part in map(self, ir.children(node)):
+                if part is not _CONSTANT:
+                    found = part if found is _CONSTANT else Traits(found.names | part.names, found.rolls or part.rolls)
+            return found
         traits = super()._find(node)
         if isinstance(node, Block):
             return Traits(self.live(node.body, self(node.result).names)[0], traits.rolls)

@@ -54,9 +54,8 @@ class Planner:
         return self.failure(type(error), error.reason, node, error.rule, error.place)
 
     def failure(self, kind: type[RuleError], reason: str, node: ir.Node, rule: str = "", place: str = "") -> Failure:
-        here = f"{node.span.source.name}:{node.span.line}" if self.rule else ""
         words = self.rule.split(" ")  # The halves of an action are named "start NAME" and "land NAME".
-        return Failure(kind, reason, rule or words[len(words) == 2], place or here)
+        return Failure(kind, reason, rule or words[len(words) == 2], place or self.context.host.place(node.span))
 
     def plain(self, node: ir.Expr) -> Value:
         return plain_value(self, node)

@@ -8,8 +8,10 @@ import pytest
 from click.testing import CliRunner, Result
 from hypothesis import settings
 
+from rulec.analysis import make_room_on_stack
 from rulec.runtime.limits import LIMITS
 
+make_room_on_stack()  # Hypothesis warns if this first happens inside one of its tests.
 settings.register_profile("rulec", deadline=None, derandomize=True, database=None)
 settings.load_profile("rulec")
 for _name in ("FORCE_COLOR", "NO_COLOR", "RULEC_DEBUG"):

@@ -44,8 +44,7 @@ def test_bad(path):
         matches = [
             f for f in left if (f.span.line, f.severity, f.code) == (line, severity, code) and words in f.message
         ]
-        assert matches, (
-            f"line {line}: no {code} with {words!r} among {[(f.span.line, f.code, f.message) for f in left if abs(f.span.line - line) < 5]}"
-        )
+        nearby = [(f.span.line, f.code, f.message) for f in left if abs(f.span.line - line) < 5]
+        assert matches, f"line {line}: no {code} with {words!r} among {nearby}"
         left.remove(matches[0])
     assert [(found.span.line, found.code, found.message) for found in left] == []

@@ -31,9 +31,14 @@ class Analysis:
         return check_question(self._checker, text, expected, throw)
 
 
+def make_room_on_stack() -> None:
+    """Let Python recurse as deeply as the limit on nesting needs."""
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * LIMITS.nesting))
+
+
 def analyse(source: Source, loader: Loader) -> Analysis:
     """Check a rulebook with all that it extends, reporting every mistake once."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_LEVEL * LIMITS.nesting))
+    make_room_on_stack()
     report = Report()
     layers = load_layers(source, loader, report)
     if layers is None:

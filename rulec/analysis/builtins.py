@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from rulec import ir
 from rulec.analysis.arguments import match_arguments
-from rulec.analysis.conversions import convert, definite, is_number, is_ordered, thrown, unify
+from rulec.analysis.conversions import convert, definite, is_number, is_ordered, is_share, thrown, unify
 from rulec.analysis.expressions import check, check_alike, check_as
 from rulec.analysis.scope import Scope, invalid
 from rulec.analysis.values import as_list
-from rulec.analysis.words import quoted
+from rulec.analysis.words import quoted, written
 from rulec.ir.describe import type_noun
 from rulec.syntax import tree
 
@@ -83,6 +83,10 @@ def _abs(use: _Use) -> _Typed:
 
 def _rounded(use: _Use) -> _Typed:
     value = use.amount()
+    if is_share(value):
+        message = f"A chance is a share of one, so `{use.name}` would make it 0 or 1."
+        fix = f"For whole percents, write `{use.name}(100 * {written(value.span)})`."
+        value = use.scope.error("type-mismatch", value.span, message, fix)
     return value.type if value.type in (ir.PERCENT, ir.NOTHING) else ir.INT, [value]
 
 

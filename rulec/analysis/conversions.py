@@ -24,6 +24,16 @@ def is_ordered(type: ir.Type) -> bool:
     return isinstance(type, ir.Int | ir.ChoiceType) or type in (ir.NUMBER, ir.PERCENT, ir.CHANCE, ir.NOTHING)
 
 
+def is_share(value: ir.Expr) -> bool:
+    """Whether a value is a share of one, as `1 - chance(…)` is and `100 * chance(…)` is not."""
+    if not isinstance(value, ir.Arithmetic) or value.type is not ir.CHANCE:
+        return value.type is ir.CHANCE
+    if value.rest[0][0] in "+-":
+        terms = (value.first, *(term for _, term in value.rest))
+        return all(is_share(term) for term in terms if term.type is ir.CHANCE)
+    return is_share(value.first) and all(sign == "/" or is_share(factor) for sign, factor in value.rest)
+
+
 def common_type(first: ir.Type, second: ir.Type) -> ir.Type | None:
     """The type that holds values of both, if there is one."""
     if first == second or second is ir.NOTHING:

@@ -5,7 +5,7 @@ import unicodedata
 from rulec import ir
 from rulec.analysis.blocks import Block
 from rulec.analysis.checker import Checker
-from rulec.analysis.conversions import convert, missing_keys, throw
+from rulec.analysis.conversions import convert, is_share, missing_keys, throw
 from rulec.analysis.expressions import check, check_as
 from rulec.analysis.merging import COMMAND_LINE
 from rulec.analysis.scope import Frame, Scope
@@ -44,7 +44,7 @@ def check_chart(checker: Checker, node: tree.Chart) -> ir.Chart:
     if isinstance(value.type, ir.PerType):
         missing_keys(scope, value)
     forbid_throws(scope, "a chart", "Ask for its odds: put it inside `chance(…)` or `average(…)`.")
-    return ir.Chart(node.span, node.title, loops, value, node.prose)
+    return ir.Chart(node.span, node.title, loops, _as_shown(value), node.prose)
 
 
 def check_question(checker: Checker, text: str, expected: ir.Type | None, throws: bool) -> ir.Expr:
@@ -58,4 +58,9 @@ def check_question(checker: Checker, text: str, expected: ir.Type | None, throws
             value = convert(scope, value, expected, "this value")
     if report.errors:
         raise RulebookError(report.diagnostics)
-    return throw(scope, value) if throws and value.type is ir.DICE else value
+    return throw(scope, value) if throws and value.type is ir.DICE else _as_shown(value)
+
+
+def _as_shown(value: ir.Expr) -> ir.Expr:
+    """A chance is shown as a percentage, but one scaled into some other quantity is a plain number."""
+    return ir.Convert(value.span, ir.NUMBER, value) if value.type is ir.CHANCE and not is_share(value) else value

@@ -17,7 +17,7 @@ from rulec.analysis.conversions import (
 )
 from rulec.analysis.expressions import check, check_alike, check_as, check_condition, checks, needs_context
 from rulec.analysis.scope import Scope, invalid, unsettled
-from rulec.analysis.suspicions import warn_if_never_given
+from rulec.analysis.suspicions import warn_if_between_whole_numbers, warn_if_never_given
 from rulec.analysis.values import as_list, item_hint
 from rulec.analysis.words import quoted, sentence, written
 from rulec.diagnostics import Span
@@ -307,6 +307,7 @@ def _membership(node: tree.Binary, scope: Scope) -> ir.Expr:
     if is_number(items.type.item) and item.type is ir.DICE:
         item = thrown(scope, item)
     item = definite(scope, item) if not isinstance(items.type.item, ir.OptionalType) else item
+    warn_if_between_whole_numbers(scope, item, items)
     type = common_type(item.type, items.type.item)
     if type is None:
         message = f"Cannot look for {type_noun(item.type)} in {type_noun(items.type)}."

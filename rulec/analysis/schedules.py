@@ -100,7 +100,12 @@ class _Reader:
                 return False
         if node.every < 1 or (node.last is not None and node.last < node.first):
             fix = "Put the lower level first, and 1 or more after `every`."
-            self.scope.error("bad-schedule", node.span, "These levels do not count upwards.", fix)
+            self.scope.error(
+                "bad-schedule",
+                node.span,
+                "`every 0` never moves on." if node.every < 1 else "These levels do not count upwards.",
+                fix,
+            )
             return False
         return True
 

@@ -3,7 +3,7 @@
 from rulec import ir
 from rulec.analysis.scope import Scope, unsettled
 from rulec.analysis.values import fields_of
-from rulec.analysis.words import did_you_mean
+from rulec.analysis.words import did_you_mean, quoted, sentence, written
 
 
 def warn_if_never_given(scope: Scope, value: ir.Expr, other: ir.Expr) -> None:
@@ -41,3 +41,13 @@ def warn_if_meant_as_effect(scope: Scope, body: list[ir.Statement], records: lis
             message = f"This action changes nobody: `{step.name} = …` only names a step."
             fix = f"To change the field, say whose it is, as in `{owners[-1]}.{step.name} = …`."
             scope.checker.report.warning("near-miss", step.span, message, fix)
+
+
+def warn_if_between_whole_numbers(scope: Scope, item: ir.Expr, items: ir.Expr) -> None:
+    """A fraction is looked for in a range, which holds only whole numbers."""
+    is_round = isinstance(item, ir.Builtin) and item.name == "now"
+    if isinstance(items, ir.Range) and item.type in (ir.NUMBER, ir.CHANCE) and not is_round:
+        message = f"{sentence(quoted(item.span))} can be a fraction, but {quoted(items.span)} holds only whole numbers."
+        name, low, high = (written(part.span) for part in (item, items.low, items.high))
+        fix = f"For all that lies between, write `{name} >= {low} and {name} <= {high}`."
+        scope.checker.report.warning("fraction-in-range", item.span.to(items.span), message, fix)

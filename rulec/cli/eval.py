@@ -52,7 +52,9 @@ def command(
     click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
     sys.set_int_max_str_digits(0)  # An exact chance can be longer than Python likes to print; limits have bounded it.
     if as_json:
-        print_json({"value": _data(value, expr.type)} | ({"explanation": trace.to_json()} if trace else {}))
+        data = {"value": _data(value, expr.type)}
+        data |= {"bounds": [str(value.low), str(value.high)]} if isinstance(value, Estimate) else {}
+        print_json(data | ({"explanation": trace.to_json()} if trace else {}))
         return
     if trace:
         echo(trace.to_text() + "\n")
@@ -83,8 +85,6 @@ def _roller(seed: int | None, rolling: str | None) -> Roller:
 def _data(value: object, type: ir.Type) -> object:
     """A value for JSON, in which a chance is always a fraction in a string."""
     match value, type:
-        case Estimate() as estimate, _:
-            return {"about": str(estimate.about), "low": str(estimate.low), "high": str(estimate.high)}
         case tuple() as items, ir.ListType(item_type):
             return [_data(item, item_type) for item in items]
         case int() | Fraction(), ir.CHANCE | ir.OptionalType(ir.CHANCE):

@@ -9,7 +9,6 @@ from typing import Any
 from rulec.odds import Distribution
 from rulec.odds.answers import Answer, is_ordered, label_of
 from rulec.odds.statistics import interval
-from rulec.runtime.estimate import Estimate
 from rulec.runtime.values import to_json
 
 
@@ -32,19 +31,10 @@ def _as_json(odds: Distribution) -> dict[str, Any]:
         }
 
     data: dict[str, Any] = {"runs": odds.runs} if odds.runs else {}
-    data["outcomes"] = [{"value": _with_bounds(to_json(value)), **figures(chance)} for value, chance in odds.outcomes]
+    data["outcomes"] = [{"value": to_json(value), **figures(chance)} for value, chance in odds.outcomes]
     if odds.errors:
         data["errors"] = [{"message": str(error), **figures(chance)} for error, chance in odds.errors]
     return data | {"cut": str(odds.cut)}
-
-
-def _with_bounds(data: Any) -> Any:
-    """Data with any chance that was cut written as its bounds."""
-    if isinstance(data, Estimate):
-        return {"about": str(data.about), "low": str(data.low), "high": str(data.high)}
-    if isinstance(data, dict):
-        return {name: _with_bounds(item) for name, item in data.items()}
-    return list(map(_with_bounds, data)) if isinstance(data, list) else data
 
 
 def csv_text(answers: Sequence[Answer]) -> str:

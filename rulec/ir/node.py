@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import Any, ClassVar, NoReturn, dataclass_transform
 
 from rulec.diagnostics import Span
-from rulec.runtime.values import _initialiser
+from rulec.runtime.values import initialiser
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -14,12 +14,11 @@ class _Frozen:
     """Makes each subclass a dataclass. The methods that `dataclass` would compile anew for each are written once."""
 
     _compared: ClassVar[Callable[[Any], object]]
-    _checks_fields = False
 
     def __init_subclass__(cls, kw_only: bool = False) -> None:
         cls.__doc__ = cls.__doc__ or cls.__name__  # Else `dataclass` makes one up, slowly.
         own = fields(dataclass(init=False, eq=False, repr=False, kw_only=kw_only)(cls))  # type: ignore[arg-type]
-        cls.__init__ = _initialiser(cls, own)  # type: ignore[method-assign]
+        cls.__init__ = initialiser(cls, own)  # type: ignore[method-assign]
         cls._compared = attrgetter("__class__", *(each.name for each in own if each.compare))
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -16,7 +16,7 @@ from .limits import THREAD, charge
 from .numbers import Number, number_text
 from .position import Doing, Position, State
 from .roller import Roller
-from .roster import Roster, merged, seated, unseated
+from .roster import Roster, merged, seated_extras, unseated
 
 SMALL_WORK = 32  # So much of a line's uncounted work is part of the one step that a fight event costs.
 
@@ -190,7 +190,7 @@ class Clock(Position):
             windup, takes, recovery, carried, changed, delays = started
             lead, recovery = self._span(move, windup, takes, recovery)
         if carried:
-            carried = seated(carried, (*changed, *fighters))
+            carried = seated_extras(move, carried, (*changed, *fighters))
         self.doing[index] = Doing(move, foe, carried, recovery)
         self._hold(index, lead)
         self._apply(move, changed, delays)

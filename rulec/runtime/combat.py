@@ -60,7 +60,7 @@ class Move:
 
     `start(me, foe, *extras, scene, roller)` gives Started and `land(me, foe, *carried, scene, roller)` gives Landed,
     all by position. Either may raise RequirementError. With no `start`, the times are `times` and the extras are
-    carried as they are. A fighter among the carried values is brought up to date, by identity, before landing.
+    carried as they are. A fighter among the extras is brought up to date, by identity, before landing.
     """
 
     name: str

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from .combat import Combat
+from .combat import Combat, Move
 from .errors import RuleError
 from .limits import charge
 from .values import Per, Record
@@ -68,12 +68,18 @@ class Seat:
     index: int
 
 
-def seated(values: tuple[Any, ...], current: Sequence[Any]) -> tuple[Any, ...]:
+def seated_extras(move: Move, carried: tuple[Any, ...], current: Sequence[Any]) -> tuple[Any, ...]:
+    """What an action carries, with Seats among its arguments. The steps after them stay as they were set."""
+    count = len(move.extras)
+    return _seated(carried[:count], current) + carried[count:]
+
+
+def _seated(values: tuple[Any, ...], current: Sequence[Any]) -> tuple[Any, ...]:
     """The values, with a Seat for each that is one of the `current` fighters and not a changed copy."""
 
     def seat(value: Any) -> Any:
         if type(value) is tuple:
-            return seated(value, current)
+            return _seated(value, current)
         if isinstance(value, Record) and value._identity and any(value is f or value == f for f in current):
             return Seat(value._identity - 1)
         return value

@@ -11,7 +11,7 @@ from .errors import RequirementError
 from .limits import charge
 from .numbers import Number, number_text, sized
 from .roller import Roller
-from .roster import Roster, seated, unseated
+from .roster import Roster, seated_extras, unseated
 
 
 def make_clock(combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> Clock:
@@ -165,7 +165,7 @@ class Rounds(Clock):
                 except RequirementError as failure:
                     self._waste(index, move, index, failure)
                     return not self.todo and not self._settle()
-                carried = seated(carried, (*changed, *fighters))
+                carried = seated_extras(move, carried, (*changed, *fighters))
                 self._apply(move, changed, delays)
             self._land(index, move, index, unseated(carried, fighters), 0)
         return not self.todo and not self._settle()

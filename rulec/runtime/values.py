@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, dataclass_transform
 
 from .dice import Dice
 from .errors import RuleError
+from .estimate import Estimate
 from .numbers import Percent, number_text
 
 T = TypeVar("T")
@@ -74,7 +75,7 @@ class Record:
         shown = [field.name for field in fields if field.name not in PRIVATE_FIELDS]
         cls._place = place
         cls._names = {name: (renamed or {}).get(name, name) for name in shown}
-        cls.__init__ = _initialiser(cls, fields)  # type: ignore[method-assign]
+        cls.__init__ = initialiser(cls, fields, cls._checks_fields)  # type: ignore[method-assign]
         cls._defaults = {name: vars(cls)[name] for name in shown if name in vars(cls)}
         for name in cls._defaults:
             delattr(cls, name)  # Python reads a field faster when the class has nothing of that name.
@@ -130,13 +131,13 @@ _new = object.__new__
 _set_fields = vars(Record)["__dict__"].__set__
 
 
-def _initialiser(cls: type[Any], fields: tuple[dataclasses.Field[Any], ...]) -> Any:
+def initialiser(cls: type, fields: tuple[dataclasses.Field[Any], ...], checks: bool = False) -> Any:
     """An `__init__` that fills the instance's dict directly, in half the time of a frozen dataclass's own."""
     lines = ["__fields = __self.__dict__", *(f"__fields[{field.name!r}] = {field.name}" for field in fields)]
-    lines += ["__self._check()"] if cls._checks_fields else []
-    initialiser = _function("__init__(__self, /, ", fields, lines, {})
-    initialiser.__qualname__ = cls.__qualname__
-    return initialiser
+    lines += ["__self._check()"] if checks else []
+    function = _function("__init__(__self, /, ", fields, lines, {})
+    function.__qualname__ = cls.__qualname__
+    return function
 
 
 def _function(head: str, fields: Sequence[dataclasses.Field[Any]], lines: list[str], names: dict[str, Any]) -> Any:
@@ -243,6 +244,8 @@ def to_json(value: object) -> Any:
             return value.numerator if value.denominator == 1 else str(value)
         case Percent() | Dice():
             return str(value)
+        case Estimate():
+            return str(value.about)
         case Choice():
             return value.value
         case tuple() | list():

@@ -274,6 +274,9 @@ def _conditions(site: Site) -> Mistake | None:
     if token.kind == "if" and "true" in site.expected:
         fix = "Put it in brackets: `1 + (if a then 2 else 0)`."
         return Mistake("syntax", token.span, f"An `if` cannot directly follow {shown(site.before.text)}.", fix)
+    if token.kind == "if" and site.kind == "chart" and site.after_value and not site.opened:
+        fix = "Leave values out in the list instead: `for x in [n for n in 1..4 if n != 2]`."
+        return Mistake("syntax", token.span, "A chart is a full grid, so it cannot end in `if`.", fix)
     if token.kind in ("if", "else") and site.after_value and not site.opened:
         fix = "Write `if condition then one else other`, or `when condition: result`."
         return Mistake("syntax", token.span, f"`{token.kind}` cannot follow a value here.", fix)

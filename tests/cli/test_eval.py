@@ -1,4 +1,5 @@
 import json
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -91,3 +92,19 @@ def test_mistakes_go_to_the_error_stream(rulec, words, status, hint):
 
 def test_a_name_with_no_rulebook_asks_for_one(rulec):
     assert "-b FILE" in rulec("eval", "attack(veteran, thug)").output
+
+
+@pytest.mark.parametrize(
+    ("expression", "printed"),
+    [("1 / chance(roll d6 == 1)", "6"), ("round(100 * chance(roll d3 == 1))", "33")],
+)
+def test_only_a_share_of_one_is_shown_as_a_percentage(rulec, expression, printed):
+    output = rulec("eval", expression).stdout
+    assert output == f"{printed}\n"
+    assert "75.00%" in rulec("eval", "1 - chance(roll d4 == 1)").stdout
+
+
+def test_a_cut_chance_in_json_is_a_fraction_with_its_bounds(rulec):
+    data = json.loads(rulec("eval", "chance(roll d6!! - d6!! == 0)", "--json").stdout)
+    low, high = map(Fraction, data["bounds"])
+    assert low <= Fraction(1, 7) <= high and low <= Fraction(data["value"]) <= high

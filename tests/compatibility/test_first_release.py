@@ -1,4 +1,4 @@
-"""What users stored with the first release must keep its meaning. Add a folder for new constructs; edit nothing here."""
+"""What users stored with the first release must keep its meaning. New constructs get a new folder."""
 
 import importlib
 import json

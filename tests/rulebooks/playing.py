@@ -8,8 +8,11 @@ from rulec import ir
 from rulec.evaluate.examples import run_examples
 from rulec.evaluate.session import Session
 from rulec.python import module_source
-from rulec.runtime.fighting import Fight, fight
+from rulec.runtime.fighting import Fight
+from rulec.runtime.limits import metering
 from rulec.runtime.roller import Roller, ScriptedRoller
+from rulec.runtime.roster import enrol
+from rulec.runtime.timekeeping import make_clock
 from tests.support import ROOT, compile_text
 
 
@@ -73,8 +76,11 @@ def unused_actions(game, file, matches):
         watch(name, getattr(module, name))
     roller = Roller(1)
     for runs, *sides in matches(module):
-        for seed in range(5):  # An action whose times are worked out runs in halves, which only the log names.
-            unused -= {event.action for event in events(module, *sides, seed=seed) if event.kind == "land"}
+        clock = make_clock(module.MELEE, enrol(module.MELEE, sides), roller)
         for _ in range(runs):
-            fight(module.MELEE, *sides, roller=roller)
+            with metering():
+                clock.start()
+                clock.run()
+        for used, wasted in zip(clock.used, clock.wasted, strict=True):  # A fight may not call the public function.
+            unused -= {move.name for move in used if used[move] > wasted[move]}
     return unused

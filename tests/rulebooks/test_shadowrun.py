@@ -209,8 +209,4 @@ def test_a_thousand_fights_use_every_action(file):
         yield 100, [m.WRESTLER, m.BOXER], [m.BOUNCER, m.GANGER]
 
     unused = unused_actions("shadowrun", file, matches)
-    m = load("shadowrun", file)
-    for seed in range(50):  # Only the log names an action that a tactic chose, and some are chosen seldom.
-        for _, *sides in matches(m) if unused else ():
-            unused -= {event.action for event in events(m, *sides, seed=seed) if event.kind == "land"}
     assert unused == set()

@@ -49,11 +49,20 @@ def time_text(context: Context, action: ir.Action) -> str:
     return text.replace("  ", " ").strip() or number(0)
 
 
+def has_times(book: ir.Rulebook) -> bool:
+    """Whether any action costs other than the usual one turn."""
+    actions = (function for function in book.functions.values() if isinstance(function, ir.Action))
+    times = ((line.name, bare(line.value)) for action in actions for line in action.body if isinstance(line, ir.Time))
+    return any(not isinstance(time, ir.Literal) or time.value != DEFAULT_TIMES[name] for name, time in times)
+
+
 def without_cost(book: ir.Rulebook) -> set[str]:
-    """The actions that no fighter chooses: they have no times, and happen only each round or as part of another."""
+    """The actions with no cost to print: all if they cost the same, else untimed ones that no fighter chooses."""
     lines = [line for combat in book.combats.values() for line in combat.lines]
     plans = {(line.name, part.action) for line in lines for part in ir.walk(line) if isinstance(part, ir.Plan)}
     actions = [function for function in book.functions.values() if isinstance(function, ir.Action)]
+    if not has_times(book):
+        return {action.name for action in actions}
     done = {part.call.name for part in ir.walk(*actions) if isinstance(part, ir.Do)} if lines else set()
     timed = {action.name for action in actions if any(isinstance(line, ir.Time) for line in action.body)}
     chosen = {action for line, action in plans if line == "tactic"}
@@ -76,7 +85,16 @@ def cost_panel(context: Context, actions: Sequence[ir.Action]) -> Panel:
     return Panel("" if context.brief else "Action costs", (grid(headings, rows, align="left"),), span=actions[0].span)
 
 
+def needs_panel(context: Context, action: ir.Action) -> bool:
+    """Whether an action has too many steps, and no prose, to be told in a row of the screen's table."""
+    blocks = [] if action.prose else procedure(context, action)
+    items = [item for block in blocks if isinstance(block, Listing) for item in block.items]
+    return len(items) > 2 or any(item.cases for item in items)
+
+
 def _summary(context: Context, action: ir.Action) -> str:
+    if needs_panel(context, action):
+        return "See below."
     sentences = []
     for block in [*context.prose(action), *procedure(context, action, bool(action.prose))]:
         for part in block.items if isinstance(block, Listing) else [block]:

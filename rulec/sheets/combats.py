@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulec import ir
-from rulec.ir.lowering import DEFAULT_TIMES
+from rulec.sheets.actions import has_times
 from rulec.sheets.context import Context
 from rulec.sheets.model import Cell, Column, Grid, Item, Listing, Panel, headed
 from rulec.sheets.notation import fields_of, stopped
@@ -64,7 +64,7 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
                 yield from step(name, term, template)
     if not initiative:
         yield "Act", "an action lands after its wind-up and strike; choose the next after its recovery", None
-    elif _has_times(context.book):
+    elif has_times(context.book):
         yield "Act", "an action takes one of your turns for each box, and lands on its last strike box", None
     else:
         yield "Act", "take one action on your turn", None
@@ -80,8 +80,8 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
         case _:
             yield from step("flees", "Flight", "after each round, a side flees when {}")
     if combat.limit:
-        unit = "rounds" if combat.has_rounds else "actions"
-        yield "Draw", f"after {context.values.worked_out(combat.limit)} {unit}", combat.limit
+        most = context.values.worked_out(combat.limit)
+        yield "Draw", f"after {most} {'round' if combat.has_rounds else 'action'}{'s' * (most != 1)}", combat.limit
 
 
 def _is_all_at_once(combat: ir.Combat) -> bool:
@@ -89,12 +89,6 @@ def _is_all_at_once(combat: ir.Combat) -> bool:
     initiative = combat.line("initiative")
     moments = bare(initiative.result) if initiative and not (initiative.body or combat.line("tiebreak")) else None
     return isinstance(moments, ir.MakeList) and [type(bare(item)) for item in moments.items] == [ir.Literal]
-
-
-def _has_times(book: ir.Rulebook) -> bool:
-    actions = (function for function in book.functions.values() if isinstance(function, ir.Action))
-    times = ((line.name, bare(line.value)) for action in actions for line in action.body if isinstance(line, ir.Time))
-    return any(not isinstance(time, ir.Literal) or time.value != DEFAULT_TIMES[name] for name, time in times)
 
 
 def _field(target: ir.Expr) -> ir.Expr:

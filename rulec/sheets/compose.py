@@ -97,6 +97,8 @@ def _is_printed(context: Context, item: ir.Item) -> bool:
     if isinstance(item, ir.Rule | ir.Action) and item.original_of and item.prose and context.brief:
         # Where both versions would print as prose, the two would seem to disagree.
         return not getattr(context.book.functions.get(item.original_of), "prose", "")
+    if isinstance(item, ir.Constant) and item.original_of:
+        return False  # Its replacement prints with its value worked out.
     if isinstance(item, ir.Record) and item.result_of:
         return False
     return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
@@ -131,8 +133,8 @@ def _panels(context: Context, items: list[ir.Item], free: set[str]) -> Iterator[
         elif isinstance(item, ir.Action) and item.name not in free:
             if item is moves[0] and (layout == "screen" or layout == "reference" and len(moves) > 1):
                 yield actions.cost_panel(context, moves)
-            if layout != "screen":
-                yield actions.action_panel(context, item, has_cost=True)
+            if layout != "screen" or actions.needs_panel(context, item):
+                yield actions.action_panel(context, item, has_cost=layout != "screen")
         else:
             panel = _panel(context, item)
             yield _run_in(panel) if layout == "screen" and isinstance(item, ir.Rule | ir.Action) else panel

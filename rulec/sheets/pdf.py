@@ -2,6 +2,8 @@
 
 import json
 import re
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import is_dataclass
 from itertools import count
 from pathlib import Path
@@ -19,7 +21,8 @@ _TEMPLATES = Path(__file__).parent / "templates"
 _LONG_WORD = re.compile(r"\S{21,}")
 
 _LAST_OPERAND = re.compile(r"(?<= [<>≤≥+−×÷]) (?=\d{1,3}\b)")  # A small number stays on the line of its sign.
-_HALF_WAY, _TITLE_DEPTH = 100, 35  # Millimetres across and down a page of the reference.
+_COLUMNS = {"reference": 2, "screen": 3}
+_TOP = {"reference": 35, "screen": 17}  # Millimetres down the first page, where its columns start.
 _LINE = 50  # Characters.
 
 FLOOR = 7.0  # The smallest type, in points.
@@ -62,8 +65,6 @@ class _Setter:
         best = self._set(size)
         if layout == "cards":
             self._check_cards()
-        if layout == "reference" and _page_count(best) == 1:
-            return self._balanced(size) or best
         pages = self._pages or _page_count(best)
         if _page_count(best) <= pages:
             fits, too_big = size, _LARGEST[layout] + _STEP if _page_count(best) <= _MOST_FILLED else size
@@ -77,21 +78,28 @@ class _Setter:
                 fits, best = size, attempt
             else:
                 too_big = size
+        if layout in _COLUMNS and fits == _LARGEST[layout] and _page_count(best) == 1:
+            return self._balanced(fits, _COLUMNS[layout]) or best
         return best
 
-    def _balanced(self, size: float) -> bytes | None:
-        """A sheet that fills no more than its first column, shared between both."""
+    def _balanced(self, size: float, columns: int) -> bytes | None:
+        """The page that was last set, shared between all its columns if it left the last one empty."""
         asked = "query(<panel-end>).map(note => note.location().position()).map(at => (at.x.mm(), at.y.mm()))"
+        depths, depth, last = [], 0.0, (0.0, 0.0)
         ends = json.loads(self._compiler.eval(asked))
-        if len(ends) < 4 or any(x > _HALF_WAY for x, _ in ends) or ends != sorted(ends, key=lambda end: end[1]):
+        for x, y in ends:
+            depth += y - (last[1] if x == last[0] else _TOP[self._sheet.layout])
+            depths.append(depth)
+            last = x, y
+        if len(ends) < 2 * columns or len({x for x, _ in ends}) >= columns or ends != sorted(ends):
             return None
-        middle = (ends[-1][1] + _TITLE_DEPTH) / 2
-        first = next(index for index, (_, y) in enumerate(ends) if y >= middle or index == len(ends) - 1) + 1
-        return self._set(size, second_column=first) if first < len(ends) else None
+        starts = [bisect_left(depths, depth * share / columns) + 1 for share in range(1, columns)]
+        shared = self._set(size, starts)
+        return shared if _page_count(shared) == 1 else None
 
-    def _set(self, size: float, second_column: int = -1) -> bytes:
+    def _set(self, size: float, column_starts: Sequence[int] = ()) -> bytes:
         # Under PDF/A a missing glyph is an error, not a box. Tags would cost much of the time and memory.
-        inputs = self._inputs | {"size": str(size), "second-column": str(second_column)}
+        inputs = self._inputs | {"size": str(size), "column-starts": json.dumps(column_starts)}
         data = self._compiler.compile(format="pdf", sys_inputs=inputs, pdf_standards="a-2b", pdf_tags=False)
         assert isinstance(data, bytes)
         return data

@@ -62,6 +62,8 @@ _VERBS = {
     "can": ("cannot", "can", "cannot"),
     "knows": ("does not know", "know", "do not know"),
     "uses": ("does not use", "use", "do not use"),
+    "gains": ("does not gain", "gain", "do not gain"),
+    "loses": ("does not lose", "lose", "do not lose"),
     "gives": ("does not give", "give", "do not give"),
 }
 _STATE = re.compile(r"(in|on|at|off|under) .*|\w+(ed|ing)\b.*|\w+")

@@ -9,7 +9,7 @@ from rulec.sheets.context import Context
 from rulec.sheets.grids import grid
 from rulec.sheets.model import Block, Cell, Grid, Item, Listing, Panel, Paragraph, Run, Text, headed, note, plain
 from rulec.sheets.notation import capital, series, stopped, type_words
-from rulec.sheets.phrase import YOU, Level
+from rulec.sheets.phrase import YOU, Level, says
 from rulec.sheets.plumbing import bare
 from rulec.sheets.wording import Wording
 from rulec.sheets.wording_lists import loops
@@ -38,13 +38,16 @@ def limits(context: Context, function: ir.Function) -> list[Block]:
 
 
 def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = False) -> list[Block]:
-    """The lines of a rule or action. Where its prose speaks for it, only those that an amendment has changed."""
+    """The lines of a rule or action. Where its prose speaks for it, only those amended without a word."""
     entries = _items(context, owner)
     if len(entries) > 1:
         entries = [(replace(item, number=index), parts) for index, (item, parts) in enumerate(entries, 1)]
     items = [item for item, _ in entries]
+    is_told = any(part.text and context.is_amended(owner, part) for part in owner.amendments)
     # Steps that lean on something unprinted explain less than the prose does.
     if by_prose or owner.prose and any(context.say.plumbing.stays_in(*parts) for _, parts in entries):
+        if by_prose and is_told:
+            return []
         items = [
             item if item.changed else replace(item, number=None)
             for item, parts in entries
@@ -85,15 +88,26 @@ def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Seq
             items.append((Item(plain("If one of these holds, stop there:"), cases=_cases(say, _branches(run))), run))
         else:
             items += ((_item(say, line), [line]) for line in run)
+    if early := _at_the_start(owner):
+        for index, (item, parts) in enumerate(items[: early + 1]):
+            lead = Run("At the start. " if index < early else "When it lands. ", italic=True)
+            items[index] = replace(item, text=(lead, *item.text)), parts
     if isinstance(owner, ir.Rule) and has_result:
+        term = "So:" if "Result" in map(say.name, say.steps) else "Result:"
         more, result = say.branches(owner.result)
         if branches := _branches(last_cases) + more:
-            item = Item((Run("Result:", bold=True),) if items else (), cases=_cases(say, branches, result))
+            item = Item((Run(term, bold=True),) if items else (), cases=_cases(say, branches, result))
         else:
             text = stopped(_result(say, result))
-            item = Item(headed("Result:", text) if items else plain(capital(text)))
+            item = Item(headed(term, text) if items else plain(capital(text)))
         items.append((item, [*last_cases, owner.result]))
     return [(replace(item, changed=context.marks(owner, *parts)), parts) for item, parts in items]
+
+
+def _at_the_start(owner: ir.Rule | ir.Action) -> int:
+    """How many of an action's lines stand above its times, and so happen when it starts."""
+    last = max((index for index, line in enumerate(owner.body) if isinstance(line, ir.Time)), default=0)
+    return sum(not isinstance(line, ir.Time) for line in owner.body[:last])
 
 
 def _branches(lines: Sequence[ir.Statement]) -> list[tuple[ir.Expr, ir.Expr]]:
@@ -157,6 +171,11 @@ def _effect(say: Wording, line: ir.Statement) -> str:
     match line:
         case ir.Change(operator="="):
             return _setting(say, line)
+        case ir.Change(target=ir.FieldOf(type=ir.Int() | ir.NUMBER) as target):
+            label, amount = say.field(target.owner.type, target.name), say.phrase(line.value)
+            is_figure = amount.text.isdigit()
+            what = f"{amount.text} {label}" if is_figure else f"{label} equal to {amount.within(Level.SUFFIX)}"
+            return says(say.phrase(target.owner), "gains" if line.operator == "+=" else "loses", what).text
         case ir.Change():
             verb, joint = ("add", "to") if line.operator == "+=" else ("take", "from")
             return f"{verb} {say.phrase(line.value).within(Level.SUM)} {joint} {say.text(line.target)}"

@@ -76,6 +76,9 @@ def _entries(context: Context, constants: Sequence[ir.Constant]) -> tuple[list[C
             assert isinstance(record, Record)
             held.append(field_values(record))
             name = context.name_of(record) or listed_name(constant, value, place) if type(value) is tuple else None
+            own = held[-1].get("name")
+            if not name and isinstance(own, str) and constant.label.casefold() in own.casefold():
+                name = own
             names.append(Cell(name or constant.label, context.change(constant) is not None))
     unique = {(name.text, tuple(values.items())): (name, values) for name, values in zip(names, held, strict=True)}
     return [name for name, _ in unique.values()], [values for _, values in unique.values()]

@@ -15,6 +15,7 @@ from rulec.sheets.plumbing import bare
 from rulec.sheets.wording import Wording
 
 _END = rf"[+{DASHES}]?[\d.,/½¼¾]*[\d½¼¾](?:%|st|nd|rd|th)?"
+_FIGURE = re.compile(r"\d+")
 _RANGE = re.compile(rf"({_END}?)\s*(?:\.\.|[{DASHES}])\s*({_END})")
 
 
@@ -26,7 +27,7 @@ def table_panel(context: Context, table: ir.Table) -> Panel:
     headings += [key_text(say, c.key, table.keys[-1]) if c.key else c.heading for c in table.columns]
 
     columns = [[row.cells[index] for row in table.rows] for index in range(len(table.columns))]
-    has_signs = [any(_has_sign(cell) for cell in column) for column in columns]
+    has_signs = list(map(_has_signs, columns))
     has_signs = [any(has_signs)] * len(columns) if table.is_grid else has_signs
     die = keys[0].type.die if len(keys) == 1 and isinstance(keys[0].type, ir.Int) else None
     chances = _chances(context, table, die) if die else []
@@ -84,8 +85,10 @@ def _is_number(cell: ir.Cell) -> bool:
     return not cell.is_formula and isinstance(value, ir.Literal) and not isinstance(value.value, str | bool | None)
 
 
-def _has_sign(cell: ir.Cell) -> bool:
-    return _is_number(cell) and typeset(cell.text).startswith(("+", "−"))
+def _has_signs(column: list[ir.Cell]) -> bool:
+    """Whether a column holds modifiers: something in it has a plus, or it is plain numbers and one has a minus."""
+    signs = {typeset(cell.text)[:1] for cell in column if _is_number(cell)}
+    return "+" in signs or "−" in signs and ir.without_none(column[0].value.type) is not ir.DICE
 
 
 def _cell_text(say: Wording, cell: ir.Cell, has_signs: bool) -> str:
@@ -118,7 +121,7 @@ def _held(totals: Sequence[tuple[int, Fraction]], interval: ir.Interval) -> slic
 
 
 def modifiers_panel(context: Context, modifiers: ir.Modifiers) -> Panel:
-    """A list of `when, modifier`. On the screen, the label of a fixed amount stands for its condition."""
+    """A list of `when, modifier`. On the screen, a fixed amount's label stands for a condition with no figure in it."""
     say = context.say.inside(modifiers)
     lines = context.shown(modifiers, modifiers.lines)
     is_narrow = all(isinstance(say.seen(line.value), ir.Literal) for line in lines)
@@ -129,8 +132,14 @@ def modifiers_panel(context: Context, modifiers: ir.Modifiers) -> Panel:
         amount = signed(say.text(value)) if is_fixed else say.text(value)
         if isinstance(value, ir.Negate):
             amount = f"minus {say.phrase(value.operand).after_of}"
-        is_said = line.condition and not (is_fixed and (context.brief or say.plumbing.stays_in(line.condition)))
-        aside = f"if {say.text(line.condition)}" if line.condition and is_said else ""
+        aside = f"if {say.text(line.condition)}" if line.condition else ""
+        adds_figures = set(_FIGURE.findall(aside)) - set(_FIGURE.findall(line.label))
+        if (
+            line.condition
+            and is_fixed
+            and (context.brief and not adds_figures or say.plumbing.stays_in(line.condition))
+        ):
+            aside = ""
         label = Cell(line.label, context.marks(modifiers, line), aside=aside if is_narrow else "")
         rows.append([label, Cell(capital(amount), aside="" if is_narrow else aside)])
     return context.panel(modifiers, grid(["When", "Modifier"], rows))

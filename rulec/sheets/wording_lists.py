@@ -120,7 +120,8 @@ def _idiom(say: Wording, name: str, arguments: list[ir.Expr]) -> Phrase | None:
         case "dice", [count, sides]:
             faces = say.phrase(sides).closed
             kind = f"the faces {faces}" if isinstance(sides.type, ir.ListType) else f"{faces} sides"
-            return Phrase(f"{say.phrase(count).closed} dice with {kind}", Level.OF)
+            many = say.phrase(count).closed
+            return Phrase(f"{many} {'die' if many == '1' else 'dice'} with {kind}", Level.OF)
         case "any" | "all" | "count" | "sum", [ir.Comprehension() as each]:
             return _over(say.within_loops(each.loops), name, each)
     return None
@@ -129,6 +130,8 @@ def _idiom(say: Wording, name: str, arguments: list[ir.Expr]) -> Phrase | None:
 def _extreme(say: Wording, highest: bool, arguments: list[ir.Expr]) -> Phrase:
     fixed = [isinstance(argument, ir.Literal | ir.ConstantRef | ir.MemberRef) for argument in arguments]
     parts = [say.phrase(argument) for argument in arguments]
+    if len(parts) == 2 and arguments[0] == arguments[1] and isinstance(arguments[0], ir.Roll):
+        return Phrase(f"{parts[0].closed} twice and keep the {'higher' if highest else 'lower'}", Level.LOGIC)
     if fixed in ([True, False], [False, True]):
         bound, value = parts if fixed[0] else parts[::-1]
         limit = f"at {'least' if highest else 'most'} {bound.within(Level.SIGNED)}"

@@ -128,6 +128,29 @@ def test_costs_are_boxes():
     assert rows(panel(shipped(FIGHTS), "Action costs"))[1:3] == [["Strike*", "■"], ["Haymaker*", "□■▨"]]
 
 
+ACTIONS = "record F:\n  hp: int\n  luck: int\naction blow(me: F, foe: F):\n  me.hp -= 2\n{}  foe.hp = 0\n"
+
+
+def test_an_action_says_what_happens_at_its_start():
+    assert lines(panel(sheet_of(ACTIONS.format("  takes: 3\n")), "Blow")) == [
+        "Cost: ■■■",
+        "1. At the start. You lose 2 Hp.",
+        "2. When it lands. Set the foe’s Hp to 0.",
+    ]
+
+
+def test_no_cost_is_printed_where_all_actions_cost_the_same():
+    sheet = sheet_of(ACTIONS.format(""))
+    assert "Cost" not in text_of(sheet) and sheet.legend == ""
+
+
+def test_the_screen_keeps_a_condition_whose_figure_the_label_lacks():
+    sheet = sheet_of(
+        'modifiers edge(luck: int):\n  "Lucky": +1 if luck >= 80\n  "Luck 90+": +1 if luck >= 90\n', "screen"
+    )
+    assert strings(next(grids(panel(sheet, "Edge"))).rows) == ["Lucky", "if Luck ≥ 80", "+1", "Luck 90+", "+1"]
+
+
 def test_a_combat_is_a_turn_sequence_with_a_tracker():
     sheet = shipped(FIGHTS, "screen")
     steps = [line.split(":")[0] for line in lines(panel(sheet, "Melee"))[1:]]
@@ -153,7 +176,7 @@ def test_cards_are_one_for_each_action_and_hide_plumbing():
     sheet = shipped(GRUDGES, "cards")
     assert [card.title for card in panels(sheet)] == ["Strike", "Haymaker", "Flurry"]
     assert "Hurt" not in text_of(sheet)
-    assert "take Damage from the foe’s Hp" in text_of(sheet)
+    assert "the foe loses Hp equal to Damage" in text_of(sheet)
 
 
 def test_house_rules_are_marked_down_to_the_row():

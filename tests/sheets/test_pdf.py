@@ -76,6 +76,11 @@ def test_a_short_handout_uses_both_columns():
     assert "Two weapon penalty" in right and "Spear" not in right
 
 
+def test_a_short_screen_uses_all_three_columns():
+    (page,) = pypdfium2.PdfDocument(render(shipped("docs/tour/house.rulec", "screen", changes=True), "pdf"))
+    assert "Two weapon penalty" in page.get_textpage().get_text_bounded(left=page.get_width() * 2 / 3)
+
+
 def test_a_long_table_repeats_its_heading():
     sheet = sheet_of(helpers.long_table(200))
     pdf = render(sheet, "pdf")
@@ -131,7 +136,7 @@ def test_a_long_action_goes_on_to_another_card():
     sheet = sheet_of(f"record Fighter:\n  hp: int\naction ordeal(me: Fighter):\n{steps}", "cards")
     (page,) = page_texts(render(sheet, "pdf"))
     assert "Ordeal (continued)" in page
-    assert all(f"Take {number} from" in page for number in range(100, 140))
+    assert all(f"You lose {number} Hp" in page for number in range(100, 140))
 
 
 def test_a_paragraph_too_long_for_a_card_is_an_error():

@@ -72,6 +72,7 @@ def said(expression: str, text: str = BOOK) -> str:
         ("roll 2D + 1", "roll 2D + 1"),
         ("roll 4d6kh3", "roll 4d6 (keep the highest 3)"),
         ("roll (a)d6!!", "roll as many d6 (each 6 rolls again and adds) as a"),
+        ("min(roll d100, roll d100)", "roll d100 twice and keep the lower"),
         ("roll 35%", "d100 rolls 35% or under"),
         ("roll on luck", "roll on Luck"),
         ("bonus(a)", "Bonus (Strength: a)"),

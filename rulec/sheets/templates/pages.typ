@@ -2,6 +2,8 @@
 
 #import "parts.typ": *
 
+#let column-starts = json(bytes(sys.inputs.column-starts))
+
 #let pages(sheet, paper) = {
   let book = sheet.layout == "reference"
   let (page-width, page-height) = if book { paper } else { paper.rev() }
@@ -93,7 +95,7 @@
     let title = if section.title != "" { heading(section.title) }
     for (index, panel) in section.panels.enumerate() {
       let need = needs.at(index)
-      if panel.index == int(sys.inputs.second-column) { colbreak() }
+      if panel.index in column-starts { colbreak() }
       if need <= column * 0.99 {
         title
         title = none

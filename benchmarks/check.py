@@ -1,16 +1,19 @@
 """`rulec check`: against Lark's bare parse, as a whole process, and on ten times the rules or table rows."""
 
 import compileall
+import gc
 import sys
 import sysconfig
 import tempfile
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 
 from lark import Lark
 from lark.indenter import Indenter
 
 from benchmarks.harness import ROOT, Comparison, best_time, peak_memory, process_cost, report
+from rulec.__main__ import GC_THRESHOLDS
 from rulec.project import open_book
 from rulec.project.checking import check_paths
 from rulec.project.paths import find_rulebooks
@@ -115,7 +118,9 @@ def size_with_layers(path: Path) -> int:
 
 def run() -> list[Comparison]:
     largest = max(find_rulebooks([ROOT / "rulebooks"]), key=size_with_layers)
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, ExitStack() as undo:
+        undo.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(*GC_THRESHOLDS)  # As the command does; Lark's bare parse gets the same.
         folder = Path(name)
         (folder / "thousand.rulec").write_text(chapters(40), encoding="utf-8")
         return [

@@ -3,10 +3,12 @@
 import atexit
 import gc
 
+GC_THRESHOLDS = (50_000, 20, 50)  # A compiler makes many objects and little garbage, so it looks less often.
+
 
 def run() -> None:
-    """Run the command. A compiler makes many objects and little garbage, so it looks for garbage less often."""
-    gc.set_threshold(50_000, 20, 50)
+    """Run the command."""
+    gc.set_threshold(*GC_THRESHOLDS)
     atexit.register(gc.freeze)
     try:
         from rulec.cli import main

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from rulec import ir
 from rulec.analysis.assembly import assemble
 from rulec.analysis.checker import Checker
-from rulec.analysis.examples import check_question
 from rulec.analysis.layers import load_layers
 from rulec.analysis.loader import Loader
 from rulec.analysis.merging import merge
+from rulec.analysis.questions import check_question
 from rulec.diagnostics import Diagnostic, Report, RulebookError, Source
 from rulec.runtime.limits import LIMITS
 

@@ -22,8 +22,8 @@ from rulec.ir.describe import type_noun
 from rulec.ir.effects import DELAYS
 from rulec.runtime.values import default_label
 from rulec.syntax import tree
+from rulec.syntax.keywords import TIMES
 
-TIMES = ("windup", "takes", "recovery")
 _Effect = tree.Assign | tree.Spend | tree.Delay | tree.Do
 
 

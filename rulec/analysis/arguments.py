@@ -6,7 +6,7 @@ from rulec import ir
 from rulec.analysis.expressions import check, check_as
 from rulec.analysis.scope import Scope
 from rulec.analysis.values import unknown_field
-from rulec.analysis.words import listed
+from rulec.analysis.words import listed, plural
 from rulec.diagnostics import Span
 from rulec.syntax import tree
 
@@ -29,7 +29,7 @@ def match_arguments(
             message = "A value without a name cannot follow one with a name."
             scope.error("bad-arguments", argument.span, message, "Name this one too, or move it to the front.")
         elif argument.name is None and position >= len(parameters):
-            message = f"`{name}` takes {len(parameters)} value{'s' * (len(parameters) != 1)}, not {len(arguments)}."
+            message = f"`{name}` takes {len(parameters)} {plural('value', len(parameters))}, not {len(arguments)}."
             scope.error("bad-arguments", argument.span, message, f"Write it as {shape}.")
             break
         elif argument.name is None:

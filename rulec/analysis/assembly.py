@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rulec import ir
 from rulec.analysis.checker import Checker
 from rulec.analysis.declarations import check_declaration
-from rulec.analysis.examples import check_chart, check_example
 from rulec.analysis.layers import Layer
 from rulec.analysis.merging import Entry
+from rulec.analysis.questions import check_chart, check_example
 from rulec.syntax import tree
 
 

@@ -16,6 +16,7 @@ from rulec.analysis.words import written
 from rulec.diagnostics import Note, Span
 from rulec.runtime.values import default_label
 from rulec.syntax import tree
+from rulec.syntax.keywords import TIMES
 
 
 class Block:
@@ -62,7 +63,7 @@ class Block:
 
     def misplaced(self, line: tree.Statement, where: str) -> None:
         fix = "Move it to an `action`."
-        if isinstance(line, tree.Time) and line.name.text not in ("windup", "takes", "recovery"):
+        if isinstance(line, tree.Time) and line.name.text not in TIMES:
             fix = f"To name a step, write `{line.name.text} = …`."
             self.scope.locals.setdefault(line.name.text, ir.NOTHING)
         elif isinstance(line, tree.When):

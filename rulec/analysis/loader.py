@@ -3,16 +3,11 @@
 from typing import Protocol
 
 from rulec.diagnostics import Source
+from rulec.syntax.cells import Unreadable
 
 
-class LoadError(Exception):
+class LoadError(Unreadable):
     """A file that cannot be read; analysis reports it at the place that names the file."""
-
-    def __init__(self, code: str, message: str, fix: str) -> None:
-        super().__init__(message)
-        self.code = code
-        self.message = message
-        self.fix = fix
 
 
 class Loader(Protocol):

@@ -6,7 +6,7 @@ from rulec.analysis.checker import Checker
 from rulec.analysis.merging import Entry
 from rulec.analysis.signatures import Signature
 from rulec.analysis.values import unknown_field
-from rulec.analysis.words import listed
+from rulec.analysis.words import listed, plural
 from rulec.diagnostics import Note, Span
 from rulec.runtime.numbers import range_text
 from rulec.runtime.values import default_label
@@ -160,7 +160,7 @@ class _Reader:
             is_endless = any(count is None for _, count in times)
             if is_endless or picks > len(options):
                 asked = "picks without end" if is_endless else f"{picks} picks"
-                message = f"This track has {asked} from only {len(options)} option{'s' * (len(options) != 1)}."
+                message = f"This track has {asked} from only {len(options)} {plural('option', len(options))}."
                 self.scope.error(
                     "too-many-picks", blamed.span, message, "Add options, or end the picks sooner with `to`."
                 )

@@ -270,14 +270,10 @@ def check_best(node: tree.Call, scope: Scope, expected: ir.Type | None) -> ir.Ex
         return scope.error("bad-arguments", node.span, "`best` needs a loop, and a score after `by`.", fix)
     loops, condition, inner = check_loops(only.loops, only.condition, scope)
     item = check(only.item, inner, expected)
-    score = check_score(only.score, inner)
+    score = as_score(inner, check(only.score, inner))
     if item.type is ir.NOTHING:
         return invalid(node.span)
     return ir.Best(node.span, ir.OptionalType(ir.without_none(item.type)), loops, condition, item, score)
-
-
-def check_score(node: tree.Expr, scope: Scope) -> ir.Expr:
-    return as_score(scope, check(node, scope))
 
 
 def as_score(scope: Scope, value: ir.Expr) -> ir.Expr:

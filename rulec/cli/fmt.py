@@ -7,10 +7,10 @@ import click
 from rulec.cli.options import limit_option, paths_argument
 from rulec.cli.output import echo, print_diagnostics
 from rulec.diagnostics import RulebookError
-from rulec.project import write_file
 from rulec.project.findings import counted
 from rulec.project.loader import FileLoader, shown
 from rulec.project.paths import find_rulebooks
+from rulec.project.writing import write_file
 from rulec.syntax.formatter import format_file
 
 

@@ -61,7 +61,8 @@ def command(
 
     from rulec.cli.odds_data import csv_text, json_data
     from rulec.odds.answers import by_field, exact_answers
-    from rulec.project import open_book, write_file
+    from rulec.project import open_book
+    from rulec.project.writing import write_file
 
     book = open_book(book_path)
     exprs = {question: book.expression(question, throw=True) for question in questions}

@@ -1,0 +1,1 @@
+"""Runs generated code in memory: constants, examples, charts, explanations, fights and differences."""

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rulec import ir
-from rulec.ir.types import without_none
+from rulec.analysis.words import series
 from rulec.runtime.events import Change, Event, Throw
 from rulec.runtime.fighting import FightResult
 from rulec.runtime.numbers import Number
@@ -52,7 +52,7 @@ class Cast:
             if name.startswith("_"):
                 return None
             words.append(name.replace("_", " ") if field.label == default_label(name) else field.label)
-            type = without_none(field.type)
+            type = ir.without_none(field.type)
         return " ".join(words)
 
     def value(self, value: Any) -> str:
@@ -167,7 +167,7 @@ def ending(cast: Cast, result: FightResult[Any]) -> str:
 def _sentences(cast: Cast, event: Event) -> Iterator[str]:
     yield _what(cast, event)
     if event.dice:
-        yield f"Rolls {_joined(map(_throw, event.dice))}."
+        yield f"Rolls {series(map(_throw, event.dice))}."
     shown = [change for change in event.changes if cast.field(change.field)]
     for number in dict.fromkeys(change.fighter for change in shown):
         changes = (_change(cast, change) for change in shown if change.fighter == number)
@@ -189,7 +189,7 @@ def _what(cast: Cast, event: Event) -> str:
         case "initiative" if event.value:
             order = cast.combat.order
             moments = event.value if order == "in_passes" else sorted(event.value, reverse=order == "highest_first")
-            return f"{who} will act at {_joined(map(_time, moments))}."
+            return f"{who} will act at {series(map(_time, moments))}."
         case "initiative":
             return f"{who} sits this round out."
         case "tiebreak":
@@ -222,8 +222,3 @@ def _change(cast: Cast, change: Change) -> str:
 
 def _words(name: str) -> str:
     return name.replace("_", " ").strip()
-
-
-def _joined(parts: Iterable[str]) -> str:
-    *first, last = parts
-    return f"{', '.join(first)} and {last}" if first else last

@@ -5,7 +5,6 @@ from typing import Any
 
 from rulec import ir
 from rulec.ir.describe import type_text
-from rulec.ir.types import without_none
 from rulec.preview.answers import Part, result_parts
 from rulec.project import Book
 from rulec.runtime.errors import RuleError
@@ -86,7 +85,7 @@ def _is_asked(field: ir.Parameter) -> bool:
 
 
 def _field(book: Book, parameter: ir.Parameter) -> dict[str, Any]:
-    type = without_none(parameter.type)
+    type = ir.without_none(parameter.type)
     field: dict[str, Any] = {
         "name": parameter.name,
         "label": parameter.label,
@@ -122,7 +121,7 @@ def _blank(book: Book, type: ir.Type) -> str:
         case ir.RecordType(name):
             return next((key for key, constant in book.ir.constants.items() if constant.type == type), f"{name}()")
         case ir.ListType(item):
-            return "[]" if item in (ir.TEXT, ir.PERCENT) else f"[{_blank(book, without_none(item))}]"
+            return "[]" if item in (ir.TEXT, ir.PERCENT) else f"[{_blank(book, ir.without_none(item))}]"
         case ir.PerType(value):
             return _blank(book, value)
     return _BLANKS.get(type, "")
@@ -130,7 +129,7 @@ def _blank(book: Book, type: ir.Type) -> str:
 
 def _value(book: Book, type: ir.Type, value: Any, depth: int = 0) -> Any:
     """A value as the form holds it: None, a dict for a record, and otherwise the text in its box."""
-    type = without_none(type)
+    type = ir.without_none(type)
     if value is None or type == ir.TEXT:
         return value
     if type == ir.PERCENT:

@@ -1,11 +1,12 @@
 """Puts findings into words for a terminal, a page, a program and GitHub."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from rulec.analysis.words import plural
 from rulec.diagnostics import Diagnostic, Span
+from rulec.syntax.characters import width
 
 WINDOW = 120  # The most characters shown of a source line.
 _LONGEST_SENTENCE = 2_000
@@ -27,7 +28,7 @@ def safe(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     """`1 error`, `2 errors`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {plural(noun, number)}"
 
 
 def has_errors(findings: Iterable[Diagnostic]) -> bool:
@@ -133,16 +134,8 @@ def _underlined(span: Span, mark: str, role: str, paint: Callable[[str, str], st
     if shown is None:
         return []
     number = f"{span.line:>5}"
-    underline = " " * _width(shown.before) + paint(mark * max(1, _width(shown.marked)), role)
+    underline = " " * width(shown.before) + paint(mark * max(1, width(shown.marked)), role)
     return [
         f"{paint(number + ' |', 'margin')} {''.join(shown)}",
         f"{paint(' ' * len(number) + ' |', 'margin')} {underline}",
     ]
-
-
-def _width(text: str) -> int:
-    """The columns that text fills in a terminal."""
-    return sum(
-        0 if unicodedata.category(char) in ("Mn", "Me", "Cf") else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )

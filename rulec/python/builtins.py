@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 
 from rulec import ir
-from rulec.ir.walk import walk
 from rulec.python.code import ATOM, PRODUCT, SIGN, Code, call, tuple_of
 from rulec.python.loops import gone_through, iterated, unwrapped
 from rulec.python.operators import added_up, is_divisor
@@ -72,7 +71,7 @@ def _any_or_all(value: ir.Builtin, scope: Scope) -> Code:
     """Python stops at the first item that settles the answer, so a list that could roll or fail is made in full."""
     items = unwrapped(value.arguments[0])
     if isinstance(items, ir.Comprehension) and len(items.loops) == 1:
-        parts = walk(items.item, *([items.condition] if items.condition else []))
+        parts = ir.walk(items.item, *([items.condition] if items.condition else []))
         if all(isinstance(part, _CANNOT_FAIL) or _is_field(part) for part in parts):
             return scope.call(value.name, iterated(items, scope)[0])
     return scope.call(value.name, gone_through(items, scope).text)

@@ -3,8 +3,6 @@
 from dataclasses import replace
 
 from rulec import ir
-from rulec.ir.traits import SCENE as SCENE_NAME
-from rulec.ir.types import without_none
 from rulec.python.code import PRODUCT, SUM, Code, call, tuple_of
 from rulec.python.names import ROLLER, SCENE
 from rulec.python.quoting import quoted
@@ -20,7 +18,7 @@ def checks_arguments(name: str, scope: Scope) -> bool:
     return name in scope.book.functions
 
 
-def positional(parameters: tuple[ir.Parameter, ...]) -> int:
+def positional_count(parameters: tuple[ir.Parameter, ...]) -> int:
     """How many parameters or fields can go by position: in Python, none without a default can follow one with."""
     seen_default = False
     for index, parameter in enumerate(parameters):
@@ -34,7 +32,7 @@ def positional(parameters: tuple[ir.Parameter, ...]) -> int:
 def _call(value: ir.Call, scope: Scope) -> Code:
     function = scope.context.lowered.functions[value.name]
     names = scope.names.parameters(value.name)
-    by_position = [parameter.name for parameter in function.parameters[: positional(function.parameters)]]
+    by_position = [parameter.name for parameter in function.parameters[: positional_count(function.parameters)]]
     defaults = {parameter.name: parameter.default for parameter in function.parameters}
     arguments: list[str] = []
     in_order = True
@@ -42,10 +40,10 @@ def _call(value: ir.Call, scope: Scope) -> Code:
         given = argument.value
         if argument.implied and given == defaults[argument.name]:
             continue
-        is_range_check = isinstance(given, ir.Convert) and isinstance(without_none(given.type), ir.Int)
+        is_range_check = isinstance(given, ir.Convert) and isinstance(ir.without_none(given.type), ir.Int)
         if isinstance(given, ir.Convert) and is_range_check and checks_arguments(value.name, scope):
             narrowed = (
-                given.operand.type if isinstance(given.type, ir.OptionalType) else without_none(given.operand.type)
+                given.operand.type if isinstance(given.type, ir.OptionalType) else ir.without_none(given.operand.type)
             )
             given = replace(given, type=narrowed)
         in_order = in_order and by_position[len(arguments) : len(arguments) + 1] == [argument.name]
@@ -111,5 +109,5 @@ def _fight(value: ir.Fight, scope: Scope) -> Code:
 @write.register(ir.Odds)
 def _odds(value: ir.Odds, scope: Scope) -> Code:
     names = sorted(scope.context.lowered.traits(value).names)
-    values = [f"{quoted(name)}: {scope.scene() if name == SCENE_NAME else scope.values[name]}" for name in names]
+    values = [f"{quoted(name)}: {scope.scene() if name == ir.SCENE else scope.values[name]}" for name in names]
     return call(MEASURE, scope.hold("odds", value), f"{{{', '.join(values)}}}")

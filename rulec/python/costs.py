@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from rulec import ir
 from rulec.ir.lowering import Lowered
-from rulec.ir.types import without_none
-from rulec.ir.walk import children, walk
 from rulec.python.sizes import UNBOUNDED, Sizes
 
 _PARTS_A_STEP = 10  # So many operators and names count as one step of work.
@@ -63,7 +61,7 @@ def is_data(value: ir.Expr) -> bool:
 
 def is_looked_up(table: ir.Table) -> bool:
     """Whether a table can be held as data, rather than as tests."""
-    fractional = any(without_none(key.type) in (ir.NUMBER, ir.PERCENT) for key in table.keys)
+    fractional = any(ir.without_none(key.type) in (ir.NUMBER, ir.PERCENT) for key in table.keys)
     return bool(table.keys) and not fractional and all(is_data(c.value) for row in table.rows for c in row.cells)
 
 
@@ -98,10 +96,10 @@ class Costs:
             elif name not in self._functions:
                 self._functions[name] = Cost(open=True)  # What a table that names itself sees.
                 pending.append((name, True))
-                pending += [(node.name, False) for node in walk(function) if isinstance(node, ir.Call)]
+                pending += [(node.name, False) for node in ir.walk(function) if isinstance(node, ir.Call)]
                 if isinstance(function, ir.Action):
                     lines = self._lowered.rule(name).body
-                    pending += [(node.name, False) for node in walk(*lines) if isinstance(node, ir.Call)]
+                    pending += [(node.name, False) for node in ir.walk(*lines) if isinstance(node, ir.Call)]
 
     def _measure(self, function: ir.Function) -> tuple[Cost, int]:
         if isinstance(function, ir.Schedule):
@@ -136,7 +134,7 @@ class Costs:
                 return self._looped(node, 0)
             case ir.Odds():
                 return Cost(1)
-        cost = _together(map(self.of, children(node)), 0 if isinstance(node, ir.Argument) else 1)
+        cost = _together(map(self.of, ir.children(node)), 0 if isinstance(node, ir.Argument) else 1)
         match node:
             case ir.Call(name=name):
                 callee = self.of_function(name)
@@ -158,7 +156,7 @@ class Costs:
         return turns is not None and turns * turn.steps <= _FIXED_LOOP_STEPS
 
     def _looped(self, node: ir.Comprehension | ir.Best | ir.Repeat, start: int) -> Cost:
-        cost = _together(map(self.of, children(node)[len(node.loops) :]))
+        cost = _together(map(self.of, ir.children(node)[len(node.loops) :]))
         for loop in reversed(node.loops[start:]):
             turn = _together([cost], _PARTS_A_STEP // 2)
             if self.is_fixed(loop, turn):

@@ -2,9 +2,8 @@
 
 from rulec import ir
 from rulec.ir.lowering import DEFAULT_TIMES, fixed_times, land_name, line_name, moves, start_name
-from rulec.ir.walk import walk
 from rulec.python.annotations import annotation
-from rulec.python.calls import positional
+from rulec.python.calls import positional_count
 from rulec.python.code import Unit, indented, tuple_of
 from rulec.python.functions import default_of, described, worked_out
 from rulec.python.quoting import docstring, quoted
@@ -38,8 +37,8 @@ def record_unit(name: str, context: Context) -> Unit:
         + (" = ()" if " " in field.name else default_of(field, name, scope))
         for field in record.fields
     ]
-    if record.result_of is None and positional(record.fields) < len(fields):
-        fields.insert(positional(record.fields), f"_: {scope.helper('KW_ONLY')}")
+    if record.result_of is None and positional_count(record.fields) < len(fields):
+        fields.insert(positional_count(record.fields), f"_: {scope.helper('KW_ONLY')}")
     bases = [
         scope.helper("Result" if record.result_of else "Record"),
         f"place={quoted(scope.names.place(record.span))}",
@@ -129,7 +128,7 @@ def combat_unit(name: str, context: Context) -> Unit:
 def _reads_now(roots: list[str], context: Context) -> bool:
     pending, seen = list(roots), set(roots)
     while pending:
-        for node in walk(context.lowered.functions[pending.pop()]):
+        for node in ir.walk(context.lowered.functions[pending.pop()]):
             if isinstance(node, ir.Builtin) and node.name == "now":
                 return True
             if isinstance(node, ir.Call) and node.name not in seen:

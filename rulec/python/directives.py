@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from rulec import ir
-from rulec.ir.walk import walk
 from rulec.python.costs import is_data
 from rulec.python.wrapping import WIDTH
 
 
 def directives(book: ir.Rulebook, source: str) -> list[str]:
     """The comments for the top of a module. Ruff gets one only if the rulebook gives cause."""
-    codes = {code for node in walk(*book.order) for code in _causes(node)}
+    codes = {code for node in ir.walk(*book.order) for code in _causes(node)}
     if any(len(line) + sum(letter >= "\u1100" for letter in line) > WIDTH for line in source.split("\n") if line):
         codes.add("E501")
     if re.search(r"\b[lOI](?:[:(]| = | in )", source):

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 
 from rulec import ir
-from rulec.ir.traits import SCENE as SCENE_NAME
-from rulec.ir.types import without_none
 from rulec.python.annotations import annotation, misfit_tests
-from rulec.python.calls import checks_arguments, positional
+from rulec.python.calls import checks_arguments, positional_count
 from rulec.python.code import Unit, indented, tuple_of
 from rulec.python.costs import is_data, is_looked_up
 from rulec.python.loops import unwrapped
@@ -14,7 +12,8 @@ from rulec.python.names import ROLLER, SCENE, allocate, spelling
 from rulec.python.quoting import docstring, quoted
 from rulec.python.scope import Context, Scope
 from rulec.python.statements import TRACER, body, returning
-from rulec.python.tables import modifiers_body, schedule_body, table_body
+from rulec.python.tables import table_body
+from rulec.python.totals import modifiers_body, schedule_body
 
 
 def described(declaration: ir.Declaration) -> list[str]:
@@ -113,7 +112,7 @@ def _signature(function: ir.Function, scope: Scope) -> str:
         extras.append(f"{ROLLER}: {scope.helper('Roller')} | None = None")
     elif function.rolls or for_fights:
         extras.append(f"{ROLLER}: {scope.helper('Roller')} = {scope.helper('DEFAULT_ROLLER')}")
-    split = positional(function.parameters)
+    split = positional_count(function.parameters)
     by_keyword = parameters[split:] + extras
     parameters = parameters[:split] + ["*"] * (bool(by_keyword) and not for_fights) + by_keyword
     returns = annotation(function.returns, scope)
@@ -127,7 +126,7 @@ def _checks(function: ir.Function, scope: Scope) -> list[str]:
     for parameter in function.parameters:
         name = scope.values[parameter.name]
         tests = misfit_tests(name, parameter.type, scope)
-        if tests is None or without_none(parameter.type) is ir.DICE:
+        if tests is None or ir.without_none(parameter.type) is ir.DICE:
             own = scope.declared(("function", function.name))
             fitted = f"{name} = {scope.call('argument', own, quoted(name), name).text}"
             lines += [fitted] if tests is None else [f"if {_any_of(tests)}:", f"    {fitted}"]
@@ -151,10 +150,10 @@ def _any_of(tests: list[str]) -> str:
 
 def expression_unit(value: ir.Expr, free: Sequence[str], context: Context) -> tuple[str, Unit]:
     """The name and source of a function from an expression's free names, and a roller, to its value."""
-    names = allocate(((name, spelling(name)) for name in free if name != SCENE_NAME), (ROLLER, SCENE))
+    names = allocate(((name, spelling(name)) for name in free if name != ir.SCENE), (ROLLER, SCENE))
     scope = Scope(context, value, names.values())
     scope.values.update(names)
-    scope.has_scene = SCENE_NAME in free
+    scope.has_scene = ir.SCENE in free
     scope.can_name_values = True
     name = scope.private(f"expression_{len(context.meanings)}")
     lines = [f"{ROLLER} = {ROLLER} or {scope.helper('DEFAULT_ROLLER')}"] if scope.rolls(value) else []

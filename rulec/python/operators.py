@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rulec import ir
-from rulec.ir.types import without_none
 from rulec.python.code import AND, COMPARISON, NOT, OR, PRODUCT, SIGN, SUM, TERNARY, Code, tuple_of
 from rulec.python.loops import gone_through, unwrapped
 from rulec.python.quoting import quoted
@@ -58,11 +57,17 @@ def plain_sum(value: ir.Arithmetic, scope: Scope) -> Code:
     return added_up(f"[{', '.join(terms)}]", value.type, scope)
 
 
+def zero_of(type: ir.Type, scope: Scope) -> str:
+    """What a sum of one type starts from."""
+    if type is ir.PERCENT or type is ir.DICE:
+        return scope.call("Percent" if type is ir.PERCENT else "Dice", "0").text
+    return "0"
+
+
 def added_up(terms: str, type: ir.Type, scope: Scope, *, is_generator: bool = False) -> Code:
     """The sum of a list of one type."""
     if type is ir.PERCENT or type is ir.DICE:
-        zero = scope.call("Percent" if type is ir.PERCENT else "Dice", "0").text
-        return scope.call("add_up", f"({terms})" if is_generator else terms, zero)
+        return scope.call("add_up", f"({terms})" if is_generator else terms, zero_of(type, scope))
     return scope.call("total" if type is ir.NUMBER and not scope.has_odds else "sum", terms)
 
 
@@ -187,7 +192,7 @@ def _compared(left: ir.Expr, operator: str, right: ir.Expr, scope: Scope) -> Cod
         if isinstance(written, ir.Literal) and isinstance(written.value, bool) and left.type is ir.BOOL:
             return scope.code(left) if written.value == (operator == "==") else opposite(left, scope)
         is_single = isinstance(written, ir.Literal) and (written.value is None or isinstance(written.value, bool))
-        if (is_single and not isinstance(left, ir.Literal)) or isinstance(without_none(left.type), ir.ChoiceType):
+        if (is_single and not isinstance(left, ir.Literal)) or isinstance(ir.without_none(left.type), ir.ChoiceType):
             operator = "is" if operator == "==" else "is not"
         elif left.type is not ir.TEXT and scope.sizes.is_open(left.type) and not isinstance(right, ir.MakeList):
             return Code(f"{scope.call('weighed', scope.text(left)).text} {operator} {_side(right, scope)}", COMPARISON)

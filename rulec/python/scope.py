@@ -9,7 +9,6 @@ from itertools import count
 
 from rulec import ir
 from rulec.ir.lowering import Lowered
-from rulec.ir.walk import walk
 from rulec.python.code import Code, Import, Unit, call
 from rulec.python.costs import Costs
 from rulec.python.names import ROLLER, SCENE, Key, Names, spelling, unique
@@ -80,7 +79,7 @@ class Scope:
 
     def _survey(self, root: ir.Node) -> None:
         called, wished = {getattr(root, "name", "")}, set()
-        for node in walk(root):
+        for node in ir.walk(root):
             if isinstance(node, ir.Local):
                 self.read.add(node.name)
                 self.has_odds |= node.type is ir.CHANCE

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 
 from rulec import ir
-from rulec.ir.types import without_none
-from rulec.ir.walk import children
 from rulec.runtime.dice import Dice
 from rulec.runtime.numbers import bits
 
@@ -44,14 +42,14 @@ class Sizes:
 
     def weight(self, type: ir.Type) -> int:
         """Roughly how many values one of a type holds."""
-        type = without_none(type)
+        type = ir.without_none(type)
         if isinstance(type, ir.RecordType):
             return self._weights.get(type.name, HEAVY)
         return _LIST_WEIGHT if isinstance(type, ir.ListType | ir.PerType | ir.FightType) else 1
 
     def is_open(self, type: ir.Type) -> bool:
         """Whether a value of a type can be of any length, or can hold one that can."""
-        type = without_none(type)
+        type = ir.without_none(type)
         if isinstance(type, ir.RecordType):
             return type.name in self._open
         if isinstance(type, ir.PerType):
@@ -68,7 +66,7 @@ class Sizes:
 
     def bits(self, value: ir.Expr, steps: Mapping[str, int]) -> int:
         """The most bits that a value can have, or UNBOUNDED."""
-        type = without_none(value.type)
+        type = ir.without_none(value.type)
         if type in (ir.BOOL, ir.TEXT, ir.NONE) or isinstance(type, ir.ChoiceType):
             return 0
         if isinstance(type, ir.Int) and type.low is not None and type.high is not None:
@@ -113,5 +111,5 @@ class Sizes:
         return UNBOUNDED
 
     def _biggest(self, value: ir.Expr, steps: Mapping[str, int]) -> int:
-        parts = [part.value if isinstance(part, ir.Argument) else part for part in children(value)]
+        parts = [part.value if isinstance(part, ir.Argument) else part for part in ir.children(value)]
         return max((self.bits(part, steps) for part in parts if isinstance(part, ir.Expr)), default=0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from rulec import ir
-from rulec.ir.walk import walk
 from rulec.python.annotations import annotation
 from rulec.python.code import indented
 from rulec.python.loops import clauses
@@ -24,7 +23,7 @@ def body(rule: ir.Rule, scope: Scope, work: int) -> list[str]:
     elif isinstance(last, ir.When) and _is_bool(last.result) and _is_bool(result) and last.result != result:
         lines, result = lines[:-1], ir.If(last.span, result.type, ((last.condition, last.result),), result)
     written = [*statements(lines, scope), *returning(result, scope)]
-    if not any(isinstance(node, ir.Again) for node in walk(rule)):
+    if not any(isinstance(node, ir.Again) for node in ir.walk(rule)):
         return written
     if written[-1] == "continue":
         written.pop()

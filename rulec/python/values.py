@@ -3,7 +3,6 @@
 from fractions import Fraction
 
 from rulec import ir
-from rulec.ir.types import without_none
 from rulec.python.annotations import skipping_die
 from rulec.python.code import ATOM, COMPARISON, OR, SIGN, TERNARY, Code, call, tuple_of
 from rulec.python.costs import is_data
@@ -106,7 +105,7 @@ def _kept_light(record: Code, type: ir.Type, scope: Scope) -> Code:
 
 
 def _record_name(type: ir.Type) -> str:
-    record = without_none(type)
+    record = ir.without_none(type)
     assert isinstance(record, ir.RecordType)
     return record.name
 
@@ -133,7 +132,7 @@ def _with(value: ir.With, scope: Scope) -> Code:
 
 @write.register(ir.FieldOf)
 def _field(value: ir.FieldOf, scope: Scope) -> Code:
-    owner = without_none(value.owner.type)
+    owner = ir.without_none(value.owner.type)
     name = scope.names.fields(owner.name)[value.name] if isinstance(owner, ir.RecordType) else value.name
     return Code(f"{scope.text(value.owner, ATOM)}.{name}")
 
@@ -153,8 +152,8 @@ def _fits(source: ir.Int, target: ir.Int) -> bool:
 
 def changes_nothing(source: ir.Type, target: ir.Type) -> bool:
     """Whether every value of one type is, just as it stands, a value of another."""
-    target = without_none(target)
-    source = without_none(source)
+    target = ir.without_none(target)
+    source = ir.without_none(source)
     if isinstance(source, ir.ListType) and isinstance(target, ir.ListType):
         return changes_nothing(source.item, target.item)
     if isinstance(target, ir.PerType):
@@ -174,7 +173,7 @@ def _convert(value: ir.Convert, scope: Scope) -> Code:
         followed = isinstance(operand, ir.Local) or (is_path(operand) and not scope.in_action)
         code = scope.code(operand) if followed else scope.call("given", scope.text(operand))
         return _converted(code, source.inner, value.type, value, scope)
-    if isinstance(without_none(source), ir.ListType) and not changes_nothing(source, value.type):
+    if isinstance(ir.without_none(source), ir.ListType) and not changes_nothing(source, value.type):
         allowed, scope.can_name_values = scope.can_name_values, False
         code = scope.code(operand)
         scope.can_name_values = allowed
@@ -185,7 +184,7 @@ def _convert(value: ir.Convert, scope: Scope) -> Code:
 def _converted(code: Code, source: ir.Type, target: ir.Type, node: ir.Convert, scope: Scope) -> Code:
     if changes_nothing(source, target):
         return code
-    target = without_none(target)
+    target = ir.without_none(target)
     if isinstance(target, ir.PerType):
         return scope.call("Per", _converted(code, source, target.value, node, scope).text)
     subject = quoted(node.subject or "The value")

@@ -1,15 +1,14 @@
 """Lines up the columns of a table, wherever the table reader finds the same cells afterwards."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 from rulec.diagnostics import Source, Span
+from rulec.syntax import characters
 from rulec.syntax.characters import SPACES
-from rulec.syntax.grid import read_grid
+from rulec.syntax.grid import PIPE, read_grid
 from rulec.syntax.layout import STEP, Layout
 
-_PIPE = re.compile(r"(?<!\\)\|")
 _DASHES = re.compile(r":?-+:?")
 _WIDEST = 100  # A longer cell sticks out, rather than padding every other row to its length.
 
@@ -45,9 +44,9 @@ def _rows_of(lines: list[str]) -> list[tuple[str, Span]]:
 
 
 def _split(text: str) -> _Row:
-    if not _PIPE.search(text):
+    if not PIPE.search(text):
         return _Row([cell.strip(SPACES) for cell in text.split("\t")], "")
-    cells = [cell.strip(SPACES) for cell in _PIPE.split(text)]
+    cells = [cell.strip(SPACES) for cell in PIPE.split(text)]
     opened = not cells[0]
     comment = cells.pop() if opened and len(cells) > 2 and cells[-1].startswith("#") else ""
     closed = not comment and len(cells) > 1 + opened and not cells[-1]
@@ -62,7 +61,9 @@ def _aligned(rows: list[_Row]) -> list[str]:
     if any(len(row.cells) != count for row in rows):
         return []
     filled = [row.cells for row in rows if not row.is_rule] or [[""] * count]
-    widths = [max([1, *(w for w in map(_width, column) if w <= _WIDEST)]) for column in zip(*filled, strict=True)]
+    widths = [
+        max([1, *(w for w in map(characters.width, column) if w <= _WIDEST)]) for column in zip(*filled, strict=True)
+    ]
     lines = []
     for row in rows:
         fill = _rule if row.is_rule else _padded
@@ -72,16 +73,8 @@ def _aligned(rows: list[_Row]) -> list[str]:
 
 
 def _padded(cell: str, width: int) -> str:
-    return f" {cell}{' ' * (width - _width(cell))} "
+    return f" {cell}{' ' * (width - characters.width(cell))} "
 
 
 def _rule(cell: str, width: int) -> str:
     return cell[0] + "-" * width + cell[-1]
-
-
-def _width(text: str) -> int:
-    """The columns that a text fills in an editor."""
-    if text.isascii():
-        return len(text)
-    marked = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
-    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in marked)

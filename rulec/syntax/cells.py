@@ -38,7 +38,7 @@ LONGEST = 2_000  # No longer text is a number, dice or a range.
 
 
 class Unreadable(Exception):
-    """Why a cell or a key cannot be read; whoever knows its place reports it."""
+    """Why a cell, a key or a file cannot be read; whoever knows its place reports it."""
 
     def __init__(self, code: str, message: str, fix: str) -> None:
         super().__init__(message)

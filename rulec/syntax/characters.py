@@ -50,6 +50,14 @@ def is_invisible(character: str) -> bool:
     )
 
 
+def width(text: str) -> int:
+    """The columns that a text fills in an editor or a terminal."""
+    if text.isascii():
+        return len(text)
+    marked = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in marked)
+
+
 def describe(character: str) -> str:
     """A character's number and name."""
     return f"U+{ord(character):04X} {unicodedata.name(character, '').lower()}".rstrip()

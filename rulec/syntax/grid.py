@@ -9,7 +9,7 @@ from rulec.diagnostics import Span
 from rulec.syntax.cells import INVISIBLE, unmarked
 from rulec.syntax.characters import WIDE_SPACES
 
-_PIPE = re.compile(r"(?<!\\)\|")
+PIPE = re.compile(r"(?<!\\)\|")
 _TAB = re.compile("\t")
 _RULE = re.compile(r"[-–—=:|+\s]+")
 _RULE_MARK = re.compile(r"[-–—=]{2}|:")
@@ -57,7 +57,7 @@ def read_grid(lines: Sequence[tuple[str, Span]]) -> Grid:
     for text, span in lines:
         if _RULE.fullmatch(text) and _RULE_MARK.search(text):
             ruled = ruled or len(found) == 1
-        elif text.strip(_BLANKS) and not (text.startswith("#") and not _PIPE.search(text) and "\t" not in text):
+        elif text.strip(_BLANKS) and not (text.startswith("#") and not PIPE.search(text) and "\t" not in text):
             found.append(_split(text, span))
     if len(found) > 1:
         _restore_blanks(found)
@@ -65,7 +65,7 @@ def read_grid(lines: Sequence[tuple[str, Span]]) -> Grid:
 
 
 def _split(text: str, span: Span) -> _Line:
-    pipes = [match.start() for match in _PIPE.finditer(text)]
+    pipes = [match.start() for match in PIPE.finditer(text)]
     cuts = pipes or [match.start() for match in _TAB.finditer(text)]
     starts, ends = [0, *(cut + 1 for cut in cuts)], [*cuts, len(text)]
     opened = bool(pipes) and not text[: ends[0]].strip(_BLANKS)

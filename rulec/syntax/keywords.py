@@ -8,6 +8,7 @@ RESERVED = frozenset(
 )
 DECLARING = ("choice", "record", "rule", "action", "table", "modifiers", "schedule", "combat")
 OPENING = (*DECLARING, "rulebook", "section", "extends", "example", "chart", "replace", "amend", "remove")
+TIMES = ("windup", "takes", "recovery")
 CONTEXTUAL = frozenset(
     OPENING
     + ("as", "first", "match", "from", "to", "every", "at", "pick", "of", "per", "list", "rolling")

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from rulec.diagnostics import Source, Span
 from rulec.syntax import lexer
 from rulec.syntax.characters import INDENTATION, SPACES
-from rulec.syntax.keywords import OPENING, RESERVED
+from rulec.syntax.keywords import DECLARING, OPENING, RESERVED
 from rulec.syntax.tokens import DEDENT, INDENT, NEWLINE, Mistake, Token, after
 
 STEP = "  "  # One level of indentation, as the formatter writes it.
 _KEYWORD_LINE = re.compile(rf"(?i:{'|'.join(OPENING)})\s+(?!(?:{'|'.join(RESERVED)}|mod)\s)[\w\"“„]|>(?!=)")
 _CONSTANT_LINE = re.compile(r"\w+\s*(?::|=(?!=)|as\s)")
-_WITH_BLOCK = frozenset({"choice", "record", "rule", "action", "table", "modifiers", "schedule", "combat", "example"})
+_WITH_BLOCK = frozenset({*DECLARING, "example"})
 
 
 class Paragraph(NamedTuple):

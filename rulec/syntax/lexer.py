@@ -88,7 +88,7 @@ def check_comment(comment: str, start: Span) -> None:
                 raise characters.stray(character, _part(start, offset))
 
 
-def thousands(left: Token, right: Span, digits: str) -> Mistake:
+def comma_in_number(left: Token, right: Span, digits: str) -> Mistake:
     """The mistake of writing `1,000`."""
     return Mistake(
         "comma-in-number",
@@ -104,7 +104,7 @@ def _check_thousands(text: str, span: Span, tokens: list[Token], line: str) -> N
         left = tokens[-2]
         close = left.span[3:] == (span.line, span.column - 1)
         if close and left.text.isdigit() and len(left.text) <= 3 and (text[0] == "0" or _spaces_commas(line)):
-            raise thousands(left, span, text)
+            raise comma_in_number(left, span, text)
 
 
 @lru_cache(maxsize=1)
@@ -131,15 +131,15 @@ def _name(text: str, span: Span) -> str:
     digits = re.match(rf"[0-9.%{FRACTIONS}]*" if text[0] <= "9" or text[0] in FRACTIONS else "", text)
     lead = digits[0] if digits else ""
     for offset, character in enumerate(text[len(lead) :], len(lead)):
-        if characters.is_invisible(character) or not (f"_{character}" if offset else character).isidentifier():
-            raise characters.stray(character, _part(span, offset))
-        if character == "·":  # Unicode lets it into names, where it would hide a multiplication.
+        # Unicode lets `·` into names, where it would hide a multiplication.
+        is_allowed = character != "·" and (f"_{character}" if offset else character).isidentifier()
+        if characters.is_invisible(character) or not is_allowed:
             raise characters.stray(character, _part(span, offset))
     if not lead:
         return unicodedata.normalize("NFC", text)
     rest = text[len(lead) :]
     if re.fullmatch(r"([dD][0-9]*)?[xX][0-9]+", rest):
-        raise times(span, re.sub("[xX]", " * ", text))
+        raise x_for_times(span, re.sub("[xX]", " * ", text))
     if re.match(r"[dD]([0-9]|$)", rest):
         fix = "Write dice like `2d6`, `4d6kh3` (keep the highest 3), `2d20kl1`, `d6!` or `(number)d6`."
         raise Mistake("bad-dice", span, f"{shown(text)} is not dice that rulec knows.", fix)
@@ -147,7 +147,7 @@ def _name(text: str, span: Span) -> str:
     raise Mistake("bad-number", span, f"{shown(text)} is neither a number nor a name.", fix if rest else "Retype it.")
 
 
-def times(span: Span, example: str) -> Mistake:
+def x_for_times(span: Span, example: str) -> Mistake:
     """The mistake of multiplying with the letter x."""
     return Mistake("x-for-times", span, "The letter x does not multiply.", f"Write `*` or `×`, as in {shown(example)}.")
 

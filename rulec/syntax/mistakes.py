@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from rulec.diagnostics import Span
 from rulec.syntax import lexer
 from rulec.syntax.declarations import dice_as_name, keyword_case, reserved_name
-from rulec.syntax.keywords import CONTEXTUAL, DECLARING, OPENING, RESERVED
+from rulec.syntax.keywords import CONTEXTUAL, DECLARING, OPENING, RESERVED, TIMES
 from rulec.syntax.layout import empty_block
 from rulec.syntax.site import COMPARISONS, VALUE_STARTS, Site
 from rulec.syntax.tokens import INDENT, LAYOUT, NEWLINE, Mistake, Token, after, shown
@@ -25,7 +25,6 @@ _BORROWED = {
     "title": "rulebook",
 }
 _FIRST_WORDS = ("require", "when", "otherwise", "spend", "delay", "do", "at", "from", "roll", "not", "if")
-_TIMES = ("windup", "takes", "recovery")
 _DESCRIPTIONS = {
     "NAME": "a name",
     "NUMBER": "a whole number",
@@ -45,7 +44,7 @@ def _missing_colon(site: Site) -> Mistake | None:
         return None
     if site.wants_parameter_type and site.token.kind not in ("NAME", "NUMBER", "DICE"):
         return None
-    if "=" in site.expected and site.line[0] is site.before and site.before.text not in _TIMES:
+    if "=" in site.expected and site.line[0] is site.before and site.before.text not in TIMES:
         return None
     on_first_line = not any(token.kind in LAYOUT for token in site.tokens[: site.index])
     line_ended = site.token.kind == NEWLINE or site.continues
@@ -171,7 +170,7 @@ def _equals(site: Site) -> Mistake | None:
 
 
 def _is_typed_step(line: list[Token]) -> bool:
-    return line[0].kind == "NAME" and line[1].kind == ":" and line[0].text not in _TIMES
+    return line[0].kind == "NAME" and line[1].kind == ":" and line[0].text not in TIMES
 
 
 def _operators(site: Site) -> Mistake | None:
@@ -187,7 +186,7 @@ def _operators(site: Site) -> Mistake | None:
         fix = "Write `1..10`. To count in steps, list the numbers: `[10, 20, 30]`, or `[10 * n for n in 1..9]`."
         return Mistake("syntax", token.span, "In a formula, a range has two full stops, not a word.", fix)
     if token.text[:1] in ("x", "X") and (token.text[1:].isdigit() or len(token.text) == 1):
-        return lexer.times(token.span, "1d6 * 10")
+        return lexer.x_for_times(token.span, "1d6 * 10")
     if token.kind in ("DICE", "DIE") and token.text[0] in "dD" and before.kind not in ("DICE", "TEXT"):
         if before.kind == "NAME" and before.text in ("a", "rolls", "throw"):
             return None
@@ -209,7 +208,7 @@ def _numbers(site: Site) -> Mistake | None:
     is_tight = site.joined and ahead.span.column == token.span.end_column
     if token.kind == "," and before.kind == ahead.kind == "NUMBER" and is_tight:
         if len(ahead.text) == 3:
-            return lexer.thousands(before, ahead.span, ahead.text)
+            return lexer.comma_in_number(before, ahead.span, ahead.text)
         fix = f"Write a decimal with a point: {shown(f'{before.text}.{ahead.text}')}."
         return Mistake("comma-in-number", before.span.to(ahead.span), "A number cannot hold a comma.", fix)
     if token.kind == "." and ahead.kind == "NUMBER" and "true" in site.expected:

@@ -30,9 +30,6 @@ class Node(_Data):
     span: Span
 
 
-# Expressions
-
-
 class Expr(Node):
     """Anything that has a value."""
 
@@ -163,9 +160,6 @@ class If(Expr):
     otherwise: Expr
 
 
-# Types
-
-
 class Type(Node):
     """A type as written."""
 
@@ -209,18 +203,15 @@ class Parameter(Node):
     label: str | None = None
 
 
-# Lines of a block. Any block may hold any of them; analysis says which belong.
-
-
 class Statement(Node):
-    """One line of a rule, action, combat line or example."""
+    """One line of a rule, action, combat line or example. Any block may hold any; analysis says which belong."""
 
 
 class Trailer(_Data):
     """The `for …` and `if …` that may follow an effect."""
 
-    loops: list[Loop] = field(default_factory=list)
-    condition: Expr | None = None
+    loops: list[Loop]
+    condition: Expr | None
 
 
 class Assign(Statement):
@@ -273,9 +264,6 @@ class Delay(Statement):
 class Do(Statement):
     call: Call
     trailer: Trailer
-
-
-# Items of a file
 
 
 class Item(Node):

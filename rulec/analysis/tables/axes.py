@@ -1,6 +1,6 @@
 """One key parameter's values, cut into the few pieces that a table's keys can tell apart."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil, floor, inf
 from typing import TypeAlias
@@ -9,6 +9,7 @@ from rulec import ir
 from rulec.analysis.tables.boxes import Box, Runs, pairs, shared, union
 from rulec.analysis.tables.keys import KeyReader, Value
 from rulec.analysis.tables.ranges import faces_of, interval_text
+from rulec.analysis.words import series
 from rulec.diagnostics import Span
 from rulec.runtime.numbers import number_text
 
@@ -99,7 +100,7 @@ class Axis:
             f'"{value}"' if self.is_text and value is not None else _word(value) for value in self.values_in(runs)
         ]
         texts += ["of any other text"] * self.is_endless(runs)
-        return listed(texts if len(texts) <= 8 else [*texts[:7], f"{len(texts) - 7} more"], "or")
+        return series(texts if len(texts) <= 8 else [*texts[:7], f"{len(texts) - 7} more"], "or")
 
     def example(self, runs: Runs) -> str:
         """One of these values."""
@@ -117,11 +118,6 @@ def _word(value: Value) -> str:
     return value if isinstance(value, str) else "none" if value is None else "yes" if value else "no"
 
 
-def listed(texts: Iterable[str], word: str) -> str:
-    *most, last = texts
-    return f"{', '.join(most)} {word} {last}" if most else last
-
-
 def example(axes: Sequence[Axis], box: Box) -> str:
     """One input in a box: `weapon sword and range 3`."""
-    return listed((f"{axis.name} {axis.example(runs)}" for axis, runs in zip(axes, box, strict=True)), "and")
+    return series((f"{axis.name} {axis.example(runs)}" for axis, runs in zip(axes, box, strict=True)), "and")

@@ -6,19 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rulec import ir
-from rulec.analysis.table_context import TableContext
 from rulec.analysis.tables.axes import Axis
 from rulec.analysis.tables.boxes import Budget, Runs, pairs, shared, touching, union, without
-from rulec.analysis.tables.keys import has_column, is_otherwise, names
+from rulec.analysis.tables.context import TableContext
+from rulec.analysis.tables.keys import has_column, is_heading_of, is_otherwise
 from rulec.analysis.tables.members import squeezed
 from rulec.analysis.tables.parts import Line, Part, Result
 from rulec.diagnostics import Note, Report
 from rulec.runtime.dice import Term
 from rulec.syntax.cells import INVISIBLE, shown
 from rulec.syntax.grid import RawCell
-
-_RESERVED = {"if", "then", "else", "and", "or", "not", "in", "for", "when", "otherwise", "require", "roll", "with"}
-_RESERVED |= {"none", "true", "false"}
+from rulec.syntax.keywords import RESERVED
 
 Filling = tuple[Line, dict[int, Result]]  # A row, and its result for each column that it gives.
 
@@ -104,8 +102,8 @@ def check_headings(part: Part, parameters: Sequence[ir.Parameter], report: Repor
     keys = list(filter(has_column, parameters))
     headings = part.key_headings
     for cell, own in zip(headings, keys, strict=False):
-        meant = next((other for other in keys if names(cell.text, other)), None)
-        if meant and not names(cell.text, own) and any(names(other.text, own) for other in headings):
+        meant = next((other for other in keys if is_heading_of(cell.text, other)), None)
+        if meant and not is_heading_of(cell.text, own) and any(is_heading_of(other.text, own) for other in headings):
             report.error(
                 "table-heading",
                 cell.span,
@@ -186,7 +184,7 @@ def report_too_wide(part: Part, first: Part, report: Report) -> None:
 
 def _holds_records(part: Part, record: ir.Record) -> bool:
     """Whether a single column gives whole records, as `= veteran` does, rather than one field."""
-    is_field = any(names(part.headings[0].text, field) for field in record.fields)
+    is_field = any(is_heading_of(part.headings[0].text, field) for field in record.fields)
     return not is_field and any(line.results[0].text.startswith("=") for line in part.lines)
 
 
@@ -203,9 +201,9 @@ def _field(cell: RawCell, record: ir.Record | None, report: Report) -> str:
     elif not name:
         message = "With several columns of results, each needs a heading in words to name its field."
         fix = "Write a heading such as `Damage`."
-    elif not name.isidentifier() or name in _RESERVED or Term.parse(name):
+    elif not name.isidentifier() or name in RESERVED or Term.parse(name):
         cause = (
-            "is a reserved word" if name in _RESERVED else "spells dice" if Term.parse(name) else "starts with a digit"
+            "is a reserved word" if name in RESERVED else "spells dice" if Term.parse(name) else "starts with a digit"
         )
         message = f"The heading {shown(cell.text)} cannot name a field, since it {cause}."
         fix = "Put a word before it, as in `Level 1` or `Attack roll`."

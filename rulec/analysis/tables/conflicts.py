@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from rulec.analysis.table_context import TableContext
 from rulec.analysis.tables.axes import Axis, example
 from rulec.analysis.tables.boxes import Box, Budget, around, overlap, touching
-from rulec.analysis.tables.merge import Entry
+from rulec.analysis.tables.context import TableContext
+from rulec.analysis.tables.merge import DraftRow
 from rulec.analysis.tables.parts import Part
 from rulec.diagnostics import Note
 
 
 def check_conflicts(
     parts: Sequence[Part],
-    entries: Sequence[list[Entry]],
+    entries: Sequence[list[DraftRow]],
     axes: Sequence[Axis],
     columns: Sequence[str],
     context: TableContext,
@@ -39,7 +39,7 @@ def check_conflicts(
             hits = touching([entry.box for entry in olds], [entry.box for entry in news], budget)
             hits = [(old, new) for old, new in hits if olds[old].rank == news[new].rank]
             boxes = [overlap(olds[old].box, news[new].box) or () for old, new in hits]
-            near: dict[int, list[Entry]] = {}
+            near: dict[int, list[DraftRow]] = {}
             for hit, judge in touching(boxes, [entry.box for entry in judges], budget):
                 near.setdefault(hit, []).append(judges[judge])
             for hit, (old, new) in enumerate(hits):

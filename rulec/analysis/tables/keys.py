@@ -4,10 +4,9 @@ import re
 from typing import NamedTuple
 
 from rulec import ir
-from rulec.analysis.table_context import TableContext
+from rulec.analysis.tables.context import TableContext
 from rulec.analysis.tables.members import Members, squeezed
 from rulec.analysis.tables.ranges import RangeReader
-from rulec.ir.types import without_none
 from rulec.syntax import cells
 from rulec.syntax.cells import Mark, Unreadable, shown
 from rulec.syntax.grid import RawCell
@@ -29,7 +28,7 @@ class Meaning(NamedTuple):
 
 def has_column(parameter: ir.Parameter) -> bool:
     """Whether a table looks this parameter up; any other is there for the formulas."""
-    type = without_none(parameter.type)
+    type = ir.without_none(parameter.type)
     return isinstance(type, ir.Int | ir.ChoiceType) or type in (ir.NUMBER, ir.PERCENT, ir.BOOL, ir.TEXT)
 
 
@@ -37,9 +36,9 @@ def is_otherwise(key: ir.Key) -> bool:
     return key.matches_all and cells.fold(key.text) == "otherwise"
 
 
-def names(heading: str, parameter: ir.Parameter) -> bool:
+def is_heading_of(heading: str, parameter: ir.Parameter) -> bool:
     """Whether a heading is a parameter's name or label, or the name of its choice."""
-    type = without_none(parameter.type)
+    type = ir.without_none(parameter.type)
     spellings = [parameter.name, parameter.label, *([type.name] if isinstance(type, ir.ChoiceType) else [])]
     return bool(heading) and squeezed(heading) in map(squeezed, spellings)
 
@@ -49,7 +48,7 @@ class KeyReader:
 
     def __init__(self, parameter: ir.Parameter, context: TableContext) -> None:
         self.parameter = parameter
-        self.type = without_none(parameter.type)
+        self.type = ir.without_none(parameter.type)
         self.optional = self.type != parameter.type
         self.is_text = self.type is ir.TEXT
         self.is_fractional = self.type in (ir.NUMBER, ir.PERCENT)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rulec import ir
-from rulec.analysis.tables.keys import KeyReader, names
+from rulec.analysis.tables.keys import KeyReader, is_heading_of
 from rulec.diagnostics import Report, Span
 from rulec.syntax import cells
 from rulec.syntax.grid import Grid, RawCell, row_span
@@ -53,7 +53,7 @@ def lay_out(grid: Grid, readers: Sequence[KeyReader], at: Span, report: Report) 
         if not is_whole:
             return None
         headings, *body = (list(column) for column in zip(headings, *body, strict=True))
-        if readers[0].accepts(headings[0]) and not names(headings[0].text, readers[0].parameter):
+        if readers[0].accepts(headings[0]) and not is_heading_of(headings[0].text, readers[0].parameter):
             headings, body = _blanks(headings), [headings, *body]
     is_grid = len(readers) > 1 and _is_grid(headings, body, readers)
     key_count = len(readers) - is_grid
@@ -84,7 +84,7 @@ def _is_value(cell: RawCell) -> bool:
 def _is_data(row: Cells, readers: Sequence[KeyReader], is_grid: bool = False) -> bool:
     """Whether a row reads as keys and results rather than as headings."""
     pairs = list(zip(readers, row, strict=False))
-    if not all(reader.accepts(cell) and not names(cell.text, reader.parameter) for reader, cell in pairs):
+    if not all(reader.accepts(cell) and not is_heading_of(cell.text, reader.parameter) for reader, cell in pairs):
         return False
     if all(reader.is_text for reader in readers):
         return not is_grid and any(_is_value(cell) and cell.text[0] not in "dD" for cell in row[len(readers) :])
@@ -98,10 +98,10 @@ def _title_is_heading(title: Cells, rows: list[Cells], readers: Sequence[KeyRead
         return False
     if _is_data(first, readers):
         return True
-    if not readers[0].is_text or len(title) != len(rows[0]) or names(first[0].text, readers[0].parameter):
+    if not readers[0].is_text or len(title) != len(rows[0]) or is_heading_of(first[0].text, readers[0].parameter):
         return False
     start = next(index for index, cell in enumerate(rows[0]) if cell.text)
-    return names(title[start].text, readers[0].parameter) or (not title[start].text and len(first) == 2)
+    return is_heading_of(title[start].text, readers[0].parameter) or (not title[start].text and len(first) == 2)
 
 
 def _named_heading(rows: list[Cells], reader: KeyReader) -> int:
@@ -109,7 +109,7 @@ def _named_heading(rows: list[Cells], reader: KeyReader) -> int:
     die = reader.type.die if isinstance(reader.type, ir.Int) else None
     spellings = (str(die), str(die).removeprefix("1")) if die else ()
     for index, row in enumerate(rows[:8]):
-        if names(row[0].text, reader.parameter) or row[0].text.lower() in spellings:
+        if is_heading_of(row[0].text, reader.parameter) or row[0].text.lower() in spellings:
             return index
         if reader.is_text or reader.accepts(row[0]):
             break
@@ -191,7 +191,7 @@ def _is_grid(headings: Cells, body: list[Cells], readers: Sequence[KeyReader]) -
     tops = headings[start:]
     accepted = sum(map(last.accepts, tops))
     if not accepted or (
-        len(tops) > 1 and names(tops[0].text, last.parameter) and (last.is_text or accepted < len(tops))
+        len(tops) > 1 and is_heading_of(tops[0].text, last.parameter) and (last.is_text or accepted < len(tops))
     ):
         return False
     if last.is_text:
@@ -204,7 +204,7 @@ def _is_grid(headings: Cells, body: list[Cells], readers: Sequence[KeyReader]) -
 def _keys_come_first(headings: Cells, body: list[Cells], reader: KeyReader, report: Report) -> bool:
     """False once it has been reported that the first key's column stands further right."""
     name = reader.parameter.name
-    place = next((index for index, cell in enumerate(headings) if names(cell.text, reader.parameter)), 0)
+    place = next((index for index, cell in enumerate(headings) if is_heading_of(cell.text, reader.parameter)), 0)
     if not place or not all(reader.accepts(row[place]) for row in body):
         return True
     message = (

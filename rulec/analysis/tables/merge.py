@@ -10,7 +10,7 @@ from rulec.analysis.tables.parts import Result
 from rulec.diagnostics import Span
 
 
-class Entry(NamedTuple):
+class DraftRow(NamedTuple):
     """A row, or what is left of one, with a result for some of the merged table's columns."""
 
     span: Span
@@ -28,9 +28,9 @@ class Merger:
         self.width = width
         self.budget = budget
 
-    def merge(self, parts: Sequence[list[Entry]]) -> list[Entry]:
+    def merge(self, parts: Sequence[list[DraftRow]]) -> list[DraftRow]:
         """All the parts as one, with `otherwise` rows last."""
-        merged: list[Entry] = []
+        merged: list[DraftRow] = []
         for rank in sorted({entry.rank for part in parts for entry in part}, reverse=True):
             rows, *amendments = ([entry for entry in part if entry.rank == rank] for part in parts)
             for news in amendments:
@@ -43,7 +43,7 @@ class Merger:
             merged = self._fill(rows, merged) + merged
         return merged
 
-    def _lay(self, olds: list[Entry], news: list[Entry]) -> list[Entry]:
+    def _lay(self, olds: list[DraftRow], news: list[DraftRow]) -> list[DraftRow]:
         """Disjoint new rows over old ones, each where the first row that it changes stood."""
         self.budget.spend(len(olds) // 4)
         over: dict[int, list[int]] = {}
@@ -70,9 +70,8 @@ class Merger:
             if hidden:
                 rows += changed + rests
             else:
-                rows += sorted(
-                    changed + [run for rest in rests for run in self._runs(rest, entry)], key=_start, reverse=falling
-                )
+                runs = [run for rest in rests for run in self._runs(rest, entry)]
+                rows += sorted(changed + runs, key=lambda row: row.box, reverse=falling)
         for number, entry in enumerate(news):
             if number not in under:
                 rows.append(entry)
@@ -80,7 +79,7 @@ class Merger:
                 rows += self._rest(entry, [olds[old] for old in under[number]])[0]
         return rows
 
-    def _fill(self, rows: list[Entry], fallbacks: list[Entry]) -> list[Entry]:
+    def _fill(self, rows: list[DraftRow], fallbacks: list[DraftRow]) -> list[DraftRow]:
         """Rows that lack a column take it from the `otherwise` rows that would have had their inputs."""
         filled = []
         for row in rows:
@@ -93,7 +92,7 @@ class Merger:
             filled += rests
         return filled
 
-    def _rest(self, entry: Entry, others: list[Entry]) -> tuple[list[Entry], bool]:
+    def _rest(self, entry: DraftRow, others: list[DraftRow]) -> tuple[list[DraftRow], bool]:
         """What others leave of a row, and whether some must stay hidden behind them: no key means "any text but"."""
         boxes, hidden = [entry.box], False
         for other in others:
@@ -109,14 +108,14 @@ class Merger:
             boxes = rests
         return [self._piece(box, entry.results, entry) for box in boxes], hidden
 
-    def _runs(self, rest: Entry, whole: Entry) -> Iterator[Entry]:
+    def _runs(self, rest: DraftRow, whole: DraftRow) -> Iterator[DraftRow]:
         """A range with its middle cut out, as a row on each side of the cut."""
         if self.axes[0].stretches and len(whole.box[0]) == 2:
             yield from (self._piece((run, *rest.box[1:]), rest.results, whole) for run in pairs(rest.box[0]))
         else:
             yield rest
 
-    def _piece(self, box: Box, results: dict[int, Result], *wholes: Entry) -> Entry:
+    def _piece(self, box: Box, results: dict[int, Result], *wholes: DraftRow) -> DraftRow:
         """Part of a row. Each key stays as an author wrote it if it still means the same."""
         first = wholes[0]
         keys = tuple(
@@ -124,11 +123,7 @@ class Merger:
             or axis.key(runs, first.keys[index].span)
             for index, (axis, runs) in enumerate(zip(self.axes, box, strict=True))
         )
-        return Entry(first.span, keys, box, first.rank, results)
-
-
-def _start(entry: Entry) -> Box:
-    return entry.box
+        return DraftRow(first.span, keys, box, first.rank, results)
 
 
 def _can_cut(axis: Axis, runs: tuple[int, ...], hole: tuple[int, ...]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulec import ir
-from rulec.analysis.table_context import TableContext
+from rulec.analysis.tables.context import TableContext
 from rulec.analysis.tables.keys import KeyReader, is_otherwise
 from rulec.analysis.tables.layout import Layout, lay_out
 from rulec.diagnostics import Span

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from rulec import ir
-from rulec.analysis.tables.axes import Axis, example, listed
+from rulec.analysis.tables.axes import Axis, example
 from rulec.analysis.tables.boxes import Box, Budget, overlap, pairs, shared, touching, without
 from rulec.analysis.tables.keys import is_otherwise
 from rulec.analysis.tables.sweep import Sweep, tidy_gaps
+from rulec.analysis.words import series
 from rulec.diagnostics import Note, Report, Span
 from rulec.syntax import tree
 
@@ -100,7 +101,7 @@ class Proof:
 
     def report_gap(self, axes: Sequence[Axis], gap: Box, noun: str, at: Span | None = None, what: str = "") -> None:
         narrow = [(axis, runs) for axis, runs in zip(axes, gap, strict=True) if runs != axis.all]
-        where = listed((f"{axis.name} {axis.words(runs)}" for axis, runs in narrow), "and") if narrow else "any input"
+        where = series((f"{axis.name} {axis.words(runs)}" for axis, runs in narrow), "and") if narrow else "any input"
         notes = [note for axis, runs in narrow for note in self._added(axis, axis.values_in(runs))][:8]
         name = self.table.name.text
         if what:

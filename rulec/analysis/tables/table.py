@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from rulec import ir
-from rulec.analysis.table_context import TableBody, TableContext
-from rulec.analysis.tables.axes import Axis, listed
+from rulec.analysis.tables.axes import Axis
 from rulec.analysis.tables.boxes import Box, Budget, TooMuchWork, overlap
 from rulec.analysis.tables.columns import (
     Columns,
@@ -15,14 +14,15 @@ from rulec.analysis.tables.columns import (
     result_columns,
 )
 from rulec.analysis.tables.conflicts import check_conflicts
+from rulec.analysis.tables.context import TableBody, TableContext
 from rulec.analysis.tables.keys import KeyReader, has_column, is_otherwise
-from rulec.analysis.tables.merge import Entry, Merger
+from rulec.analysis.tables.merge import DraftRow, Merger
 from rulec.analysis.tables.parts import Part, Result, read_part
 from rulec.analysis.tables.proof import Proof, rank
 from rulec.analysis.tables.sweep import Sweep
 from rulec.analysis.tables.values import CellReader
+from rulec.analysis.words import series
 from rulec.diagnostics import Note, Span
-from rulec.ir.types import without_none
 from rulec.runtime.limits import how_to_raise
 from rulec.syntax import tree
 
@@ -36,7 +36,7 @@ def read_table(
     but perhaps not all of its rows.
     """
     report, table = context.report, parts[0]
-    if any(without_none(type) is ir.NOTHING for type in (declared or ir.INT, *(p.type for p in parameters))):
+    if any(ir.without_none(type) is ir.NOTHING for type in (declared or ir.INT, *(p.type for p in parameters))):
         return None
     readers = [KeyReader(parameter, context) for parameter in parameters if has_column(parameter)]
     if not readers:
@@ -88,7 +88,9 @@ class _Builder:
             return None
         entries = [
             [
-                Entry(line.span, line.keys, tuple(map(Axis.runs, self.row_axes, line.keys)), rank(line.keys), results)
+                DraftRow(
+                    line.span, line.keys, tuple(map(Axis.runs, self.row_axes, line.keys)), rank(line.keys), results
+                )
                 for line, results in rows
             ]
             for rows in columns.rows
@@ -104,7 +106,7 @@ class _Builder:
             report_too_wide(part, self.parts[0], self.context.report)
         return None if wide else grid_columns(self.parts, self.axes[-1], self.budget)
 
-    def _prove(self, entries: list[list[Entry]], columns: Columns) -> list[Entry]:
+    def _prove(self, entries: list[list[DraftRow]], columns: Columns) -> list[DraftRow]:
         """The merged rows, checked."""
         proof, axes, sweeps = self.proof, self.row_axes, []
         errors = self.context.report.errors
@@ -154,7 +156,7 @@ class _Builder:
             return f" and {top.name} {top.example(top.runs(column.key))}"
         return f", in the column {column.heading}" if column.field else ""
 
-    def _check_cells(self, rows: list[Entry], sweep: Sweep, columns: Columns) -> None:
+    def _check_cells(self, rows: list[DraftRow], sweep: Sweep, columns: Columns) -> None:
         """Report the first row that amendments left without each column. One row's missing fields are one finding."""
         missing: dict[tuple[Span, Box], list[str]] = {}
         for index, column in enumerate(columns.columns):
@@ -172,9 +174,9 @@ class _Builder:
             else:
                 missing.setdefault((at, box), []).append(column.heading)
         for (at, box), headings in missing.items():
-            self.proof.report_gap(self.axes, box, "cell", at, f"{listed(headings, 'or')} cell")
+            self.proof.report_gap(self.axes, box, "cell", at, f"{series(headings, 'or')} cell")
 
-    def _present(self, rows: list[Entry], columns: Columns) -> dict[Result, set[str]]:
+    def _present(self, rows: list[DraftRow], columns: Columns) -> dict[Result, set[str]]:
         """For each cell, the parameters that could be none, but not for any input that reaches it."""
         parameters = [axis.reader.parameter for axis in self.axes]
         optional = {each.name for each in parameters if isinstance(each.type, ir.OptionalType)}
@@ -186,7 +188,7 @@ class _Builder:
                 present[cell] = present.get(cell, optional) & names
         return present
 
-    def _typed(self, entries: list[list[Entry]], rows: list[Entry] | None, columns: Columns) -> TableBody | None:
+    def _typed(self, entries: list[list[DraftRow]], rows: list[DraftRow] | None, columns: Columns) -> TableBody | None:
         """The body, with each cell read as its column's type."""
         name = self.table.name.text
         cells: dict[Result, ir.Cell] = {}

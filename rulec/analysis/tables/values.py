@@ -6,12 +6,11 @@ from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 
 from rulec import ir
-from rulec.analysis.table_context import TableContext
+from rulec.analysis.tables.context import TableContext
 from rulec.analysis.tables.members import Members
 from rulec.analysis.tables.parts import Result
 from rulec.diagnostics import Span
 from rulec.ir.describe import type_noun, type_text
-from rulec.ir.types import without_none, without_ranges
 from rulec.syntax import cells, parse_expression, parse_text
 from rulec.syntax.cells import Mark, Reading, Unreadable, shown
 
@@ -85,7 +84,7 @@ class CellReader:
         """What a column holds, going by the first layer that fills it; later ones may only widen that."""
         filled = [cell for cell in plain if self._read(cell).kind != "none"]
         readings = [self._read(cell) for cell in filled if cell.part == filled[0].part]
-        types = [without_ranges(without_none(value.type)) for value in formulas]
+        types = [ir.without_ranges(ir.without_none(value.type)) for value in formulas]
         counts: Counter[str] = Counter(reading.kind for reading in readings)
         numeric = sum(counts[kind] for kind in _NUMERIC) + sum(type in _NUMERIC.values() for type in types)
         if counts["quoted"] or ir.TEXT in types:
@@ -146,7 +145,7 @@ class CellReader:
         return ir.Literal(cell.span, ir.TEXT, text)
 
     def _declared(self, cell: Result, declared: ir.Type, subject: str) -> ir.Expr:
-        type, reading = without_none(declared), self._read(cell)
+        type, reading = ir.without_none(declared), self._read(cell)
         optional = type != declared
         if isinstance(type, ir.ChoiceType):
             if type.name not in self._members:
@@ -169,7 +168,7 @@ class CellReader:
                 f"{shown(cell.text) if cell.text else 'An empty cell'} means none, but {subject} cannot be none.",
                 f"Fill in a value, or change the type from `{type_text(type)}` to `{type_text(type)} or none`.",
             )
-        if isinstance(type, ir.ListType) and not isinstance(without_none(type.item), ir.ListType):
+        if isinstance(type, ir.ListType) and not isinstance(ir.without_none(type.item), ir.ListType):
             pieces = [Result(piece, cell.span, cell.mark, cell.part) for piece in re.split(r"[,;]\s+", cell.text)]
             items = (
                 self.context.convert(self._declared(piece, type.item, subject), type.item, subject) for piece in pieces
@@ -178,7 +177,7 @@ class CellReader:
         return self._simple(cell, type, subject)
 
     def _simple(self, cell: Result, type: ir.Type, subject: str) -> ir.Expr:
-        kind = next((kind for kind, known in _TYPES.items() if known == without_ranges(type)), "")
+        kind = next((kind for kind, known in _TYPES.items() if known == ir.without_ranges(type)), "")
         reading = self._read(cell)
         if kind == "int" and cell.mark == "?" and reading.kind == "text":
             reading = cells.read_cell(re.sub(r"\.(?=[0-9]{3})", ",", cell.text))  # Only thousands make it whole.
@@ -210,7 +209,7 @@ class CellReader:
                 )
                 del values[cell]
             type = found or type
-        return ir.OptionalType(ir.TEXT) if type is ir.NONE else without_ranges(type)
+        return ir.OptionalType(ir.TEXT) if type is ir.NONE else ir.without_ranges(type)
 
 
 def _is_near(reading: Reading) -> bool:

@@ -55,7 +55,7 @@ def check_combat(checker: Checker, entry: Entry) -> ir.Combat | None:
             fix = did_you_mean(name, known) or f"The lines are {listed(known)}."
             report.error("unknown-name", line.name.span, f"A combat has no line called `{name}`.", fix)
     if all(name in known for name in lines):
-        for name in _REQUIRED.keys() - lines.keys():
+        for name in (name for name in _REQUIRED if name not in lines):
             report.error(
                 "missing-line", span, f"`{entry.name}` has no `{name}` line.", f"Add one, such as {_REQUIRED[name]}."
             )

@@ -65,3 +65,10 @@ def test_check_imports_nothing_that_it_does_not_use(write):
     script = "import sys, rulec.cli; rulec.cli.main(standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, "check", write("a.rulec", "x = 1\n")], text=True)
     assert not {"rich", "typst", "watchfiles", "rulec.sheets", "rulec.odds", "rulec.preview"} & set(loaded.split())
+
+
+def test_findings_at_one_place_come_in_the_same_order_on_every_run(write):
+    book = write("a.rulec", "record F:\n  hp: int\ncombat c for F:\n  ties: together\n")
+    for seed in "1234":
+        done = subprocess.run([*COMMAND, "check", book], env=os.environ | {"PYTHONHASHSEED": seed}, capture_output=True)
+        assert done.stdout.index(b"no `out` line") < done.stdout.index(b"no `tactic` line")

@@ -60,14 +60,13 @@ class Rulebook:
         if combat not in book.ir.combats:
             raise ValueError(f"There is no combat called {combat!r}. It has: {', '.join(book.ir.combats) or 'none'}.")
         rules = book.ir.combats[combat]
-        written = [self._side(text, rules.fighter) for text in sides]
+        written = [self._side(text, rules) for text in sides]
         with book.running(rules.span):
             fighters: list[Any] = [book.session.value(side) for side in written]
             return simulate(book.session, combat, fighters, runs, seed=seed, executor=executor)
 
-    def _side(self, text: str, fighter: ir.RecordType) -> ir.Expr:
-        is_list = isinstance(self._book.expression(text).type, ir.ListType)
-        side = self._book.expression(text, ir.ListType(fighter) if is_list else fighter)
+    def _side(self, text: str, combat: ir.Combat) -> ir.Expr:
+        side = self._book.side(text, combat)
         if self._book.session.lowered.traits(side).rolls:
             raise ValueError(f"The side {text!r} throws dice, but every run must start alike.")
         return side
@@ -88,8 +87,8 @@ def check(*paths: str | os.PathLike[str], examples: bool = False) -> list[Diagno
 def build(*paths: str | os.PathLike[str], out: str | os.PathLike[str] | None = None, check: bool = False) -> list[Path]:
     """Do what `rulec build` does, and give the files that changed; with `check`, only give those that would."""
     plan = plan_build([Path(path) for path in paths], None if out is None else Path(out), check)
-    if has_errors(plan.checker.found):
-        raise RulebookError(plan.checker.findings)
+    if has_errors(plan.tally.found):
+        raise RulebookError(plan.tally.findings)
     if not check:
         plan.write()
     return [change.path for change in plan.changes]

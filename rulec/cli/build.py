@@ -6,11 +6,11 @@ import click
 
 from rulec.cli.failures import stopping_cleanly
 from rulec.cli.options import format_option, limit_option, paths_argument
-from rulec.cli.output import echo, print_findings
+from rulec.cli.output import echo, end_with_findings
 from rulec.diagnostics import Diagnostic
 from rulec.project.building import Build, Change, plan_build
 from rulec.project.findings import counted, has_errors
-from rulec.project.loader import shown, whole_file
+from rulec.project.paths import shown, whole_file
 
 _DIFF_LINES = 200
 
@@ -41,7 +41,7 @@ def command(paths: tuple[Path, ...], out: Path | None, check: bool, format: str)
       rulec build --check
     """
     build = plan_build(paths, out, check)
-    found = build.checker.findings
+    found = build.tally.findings
     if has_errors(found):
         summary = "Nothing was compared" if check else "Nothing was written"
     elif check:
@@ -54,11 +54,9 @@ def command(paths: tuple[Path, ...], out: Path | None, check: bool, format: str)
             build.write()
         if format != "json":
             _print_written(build)
-        built, passed = counted(len(build.targets), "rulebook"), counted(build.checker.passed, "example")
+        built, passed = counted(len(build.targets), "rulebook"), counted(build.tally.passed, "example")
         summary = f"Built {built} into {shown(build.out)}: {passed} passed"
-    print_findings(found, format, summary)
-    if has_errors(found):
-        raise click.exceptions.Exit(1)
+    end_with_findings(found, format, summary)
 
 
 def _print_written(build: Build) -> None:

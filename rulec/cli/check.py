@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from rulec.cli.options import format_option, limit_option, paths_argument
-from rulec.cli.output import print_findings
+from rulec.cli.output import end_with_findings
 from rulec.project.checking import check_paths
-from rulec.project.findings import counted, has_errors
+from rulec.project.findings import counted
 
 
 @click.command("check")
@@ -25,7 +25,5 @@ def command(paths: tuple[Path, ...], format: str) -> None:
       rulec check rulebooks/house.rulec
       rulec check --format github
     """
-    checker = check_paths(paths)
-    print_findings(checker.findings, format, f"Checked {counted(checker.rulebooks, 'rulebook')}")
-    if has_errors(checker.found):
-        raise click.exceptions.Exit(1)
+    tally = check_paths(paths)
+    end_with_findings(tally.findings, format, f"Checked {counted(tally.rulebooks, 'rulebook')}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rulec.cli.options import BookPath, json_option, limit_option
-from rulec.cli.output import echo, print_json
+from rulec.cli.output import echo_lines, print_json
 from rulec.diagnostics import RulebookError
 
 if TYPE_CHECKING:
@@ -54,8 +54,7 @@ def command(old: Path, new: Path, questions: tuple[str, ...], format: str, as_js
     if as_json or format == "json":
         print_json(as_data(difference))
     else:
-        for line in (markdown_lines if format == "markdown" else text_lines)(difference):
-            echo(line)
+        echo_lines((markdown_lines if format == "markdown" else text_lines)(difference))
 
 
 def _question(books: list[Book], text: str) -> Question:

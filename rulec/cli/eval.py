@@ -1,16 +1,14 @@
 """`rulec eval`."""
 
 import re
-import sys
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 
 import click
 
 from rulec import ir
 from rulec.cli.options import book_option, json_option, limit_option, seed_option
-from rulec.cli.output import echo, print_json
+from rulec.cli.output import echo, long_numbers, print_json
 from rulec.diagnostics import RulebookError
 from rulec.project import open_book
 from rulec.project.findings import counted
@@ -18,6 +16,7 @@ from rulec.runtime.errors import ScriptError
 from rulec.runtime.estimate import Estimate
 from rulec.runtime.roller import Roller, ScriptedRoller
 from rulec.runtime.values import Record, to_json, to_source
+from rulec.syntax import parse_rolling
 
 
 @click.command("eval")
@@ -49,8 +48,7 @@ def command(
             unused = counted(len(roller.unused), "scripted roll")
             hint = f" {_how_to_throw(text)}" if expr.type == ir.DICE else ""
             raise ScriptError(f"The dice were never thrown for {unused}: {to_source(roller.unused)[1:-1]}.{hint}")
-    click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
-    sys.set_int_max_str_digits(0)  # An exact chance can be longer than Python likes to print; limits have bounded it.
+    click.get_current_context().with_resource(long_numbers())
     if as_json:
         data = {"value": _data(value, expr.type)}
         data |= {"bounds": [str(value.low), str(value.high)]} if isinstance(value, Estimate) else {}
@@ -69,14 +67,12 @@ def _how_to_throw(text: str) -> str:
 
 
 def _roller(seed: int | None, rolling: str | None) -> Roller:
-    from rulec.syntax import parse_rolling
-
     if rolling is None:
         return Roller(seed)
     if seed is not None:
         raise click.UsageError("--rolling gives the dice, so it cannot go with --seed.")
     try:
-        return ScriptedRoller(parse_rolling(rolling) if rolling.strip() else [])
+        return ScriptedRoller(parse_rolling(rolling))
     except RulebookError as error:
         found = error.diagnostics[0]
         raise click.BadParameter(f"{rolling!r}: {found.message} {found.fix}", param_hint="--rolling") from None
@@ -94,7 +90,9 @@ def _data(value: object, type: ir.Type) -> object:
 
 def _text(value: object, type: ir.Type) -> str:
     if isinstance(value, Record):
-        return "\n".join(f"{name} = {to_source(getattr(value, key))}" for key, name in value._names.items())
+        from rulec.sheets.notation import field_values
+
+        return "\n".join(f"{name} = {to_source(field)}" for name, field in field_values(value).items())
     if type == ir.CHANCE and isinstance(value, int | Fraction):
         from rulec.sheets.notation import chance
 

@@ -44,8 +44,7 @@ def reporting() -> Iterator[None]:
 
 
 def _report(error: Exception) -> int:
-    from rulec.project.loader import shown
-    from rulec.project.paths import PathError
+    from rulec.project.paths import PathError, shown
 
     match error:
         case PathError():

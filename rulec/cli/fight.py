@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import shutil
-import sys
-from collections.abc import Iterable
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +12,12 @@ import click
 
 from rulec import ir
 from rulec.cli.options import book_option, json_option, limit_option, seed_option
-from rulec.cli.output import echo, print_json
-from rulec.diagnostics import RulebookError
-from rulec.evaluate.fight_log import Cast, ending, log_lines
+from rulec.cli.output import echo, echo_lines, long_numbers, print_json
+from rulec.evaluate.cast import Cast
+from rulec.evaluate.fight_log import ending, log_lines
 from rulec.evaluate.simulation import new_seed
 from rulec.project import Book, open_book
-from rulec.runtime.errors import RuleError
+from rulec.project.findings import counted
 from rulec.runtime.fighting import Fight
 from rulec.runtime.roller import Roller
 from rulec.runtime.roster import enrol
@@ -73,7 +70,7 @@ def command(
     written = [_side(book, combat, text, may_roll=not (runs or exact)) for text in texts]
     seed = new_seed() if seed is None else seed
     roller = Roller(seed)
-    try:
+    with book.running(combat.span):
         values = [book.session.value(side, roller) for side in written]
         sides = tuple(value if isinstance(value, tuple) else (value,) for value in values)
         enrol(book.session.combat(name), sides)
@@ -84,8 +81,6 @@ def command(
             _runs(book, cast, sides, runs, seed, workers, as_json)
         else:
             _once(book, cast, sides, seed, roller, as_json)
-    except RuleError as error:
-        raise RulebookError([book.session.failure(error, combat.span)]) from None
 
 
 def _combat(book: Book, name: str) -> ir.Combat:
@@ -100,22 +95,13 @@ def _combat(book: Book, name: str) -> ir.Combat:
 
 
 def _side(book: Book, combat: ir.Combat, text: str, may_roll: bool) -> ir.Expr:
-    side = book.expression(text)
-    if side.type != combat.fighter:
-        side = book.expression(
-            text, ir.ListType(combat.fighter) if isinstance(side.type, ir.ListType) else combat.fighter
-        )
+    side = book.side(text, combat)
     if not may_roll and book.session.lowered.traits(side).rolls:
         raise click.UsageError(
             f"The side {text!r} throws dice, but every run must start alike. "
             f'To roll it afresh each time, ask: rulec odds -b BOOK "fight({combat.name}, SIDE, SIDE).winner" --runs N'
         )
     return side
-
-
-def _print(lines: Iterable[str]) -> None:
-    for line in lines:
-        echo(line)
 
 
 def _once(book: Book, cast: Cast, sides: Sides, seed: int, roller: Roller, as_json: bool) -> None:
@@ -127,8 +113,8 @@ def _once(book: Book, cast: Cast, sides: Sides, seed: int, roller: Roller, as_js
         result = fight.finish()
     finally:  # After an error, the log shows what led up to it.
         if not as_json:
-            _print([] if cast.combat.has_rounds else [""])
-            _print(log_lines(cast, fight.events))
+            echo_lines([] if cast.combat.has_rounds else [""])
+            echo_lines(log_lines(cast, fight.events))
     if as_json:
         data = result.to_dict()
         del data["time" if cast.combat.has_rounds else "rounds"]
@@ -137,23 +123,24 @@ def _once(book: Book, cast: Cast, sides: Sides, seed: int, roller: Roller, as_js
         return
     from rulec.cli.fight_timeline import timeline_lines
 
-    _print(timeline_lines(cast, fight.events, shutil.get_terminal_size().columns - 1))
-    _print(["", ending(cast, result)])
+    echo_lines(timeline_lines(cast, fight.events, shutil.get_terminal_size().columns - 1))
+    echo_lines(["", ending(cast, result)])
 
 
 def _runs(book: Book, cast: Cast, sides: Sides, runs: int, seed: int, workers: int | None, as_json: bool) -> None:
-    from rulec.cli.fight_runs import play_runs, report_lines
+    from rulec.cli.fight_report import report_lines
+    from rulec.cli.fight_workers import play_runs
 
     result = play_runs(book.session, cast.combat.name, sides, runs, seed, workers)
     if as_json:
         print_json(result.to_dict())
     else:
-        echo(f"{cast.combat.label}: {runs:,} {'fight' if runs == 1 else 'fights'}, with --seed {seed}.")
-        _print(report_lines(cast, result))
+        echo(f"{cast.combat.label}: {counted(runs, 'fight')}, with --seed {seed}.")
+        echo_lines(report_lines(cast, result))
 
 
 def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
-    from rulec.cli.fight_runs import percent, table
+    from rulec.cli.fight_report import percent, table
     from rulec.odds.fights import fight_odds
 
     engine = book.session.odds
@@ -167,9 +154,8 @@ def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
 
     wins = [chance(side + 1) for side in range(len(sides))]
     nobody, at_limit = chance(None), chance(None, at_limit=True)
-    if as_json:  # An exact chance can be longer than Python likes to print; limits have bounded it.
-        click.get_current_context().call_on_close(partial(sys.set_int_max_str_digits, sys.get_int_max_str_digits()))
-        sys.set_int_max_str_digits(0)
+    if as_json:
+        click.get_current_context().with_resource(long_numbers())
         errors = [{"message": str(error), "chance": str(share)} for error, share in odds.errors]
         shares = {"draws": nobody + at_limit, "at_limit": at_limit, "cut": odds.cut}
         print_json({"wins": list(map(str, wins)), **{key: str(n) for key, n in shares.items()}, "errors": errors})
@@ -177,7 +163,7 @@ def _exact(book: Book, cast: Cast, sides: Sides, as_json: bool) -> None:
     rows = [(f"{cast.side(side)} wins", share) for side, share in enumerate(wins, 1)]
     rows += [("Draw: nobody left", nobody), *([("Draw: at the limit", at_limit)] if cast.combat.limit else [])]
     echo(f"{cast.combat.label}: exact odds.")
-    _print(table(("Outcome", "Chance", "Exactly"), [(name, percent(share), _short(share)) for name, share in rows]))
+    echo_lines(table(("Outcome", "Chance", "Exactly"), [(name, percent(share), _short(share)) for name, share in rows]))
     for error, share in odds.errors:
         echo(f"With a chance of {percent(share)}: {error}", role="warning")
     if odds.cut:

@@ -6,8 +6,9 @@ from string import ascii_uppercase
 
 from rich.cells import cell_len
 
-from rulec.cli.output import safe
-from rulec.evaluate.fight_log import Cast, moment_text, says_nothing
+from rulec.evaluate.cast import Cast
+from rulec.evaluate.fight_log import moment_text, says_nothing
+from rulec.project.findings import safe
 from rulec.runtime.events import Event
 
 _MARKS = {"start": ">", "wasted": "!", "out": "x", "fled": "f"}

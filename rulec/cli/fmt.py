@@ -8,8 +8,8 @@ from rulec.cli.options import limit_option, paths_argument
 from rulec.cli.output import echo, print_diagnostics
 from rulec.diagnostics import RulebookError
 from rulec.project.findings import counted
-from rulec.project.loader import FileLoader, shown
-from rulec.project.paths import find_rulebooks
+from rulec.project.loader import FileLoader
+from rulec.project.paths import find_rulebooks, shown
 from rulec.project.writing import write_file
 from rulec.syntax.formatter import format_file
 
@@ -35,8 +35,7 @@ def command(paths: tuple[Path, ...], check: bool) -> None:
     untidy = broken = 0
     for path in files:
         try:
-            loader.open(path)  # Refuses what is too big, is not an ordinary file, or lies outside the project.
-            before = path.read_bytes()
+            before = loader.saved_bytes(path)
             after = format_file(before, shown(path))
         except RulebookError as error:
             print_diagnostics(error.diagnostics)

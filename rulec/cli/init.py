@@ -6,7 +6,7 @@ import click
 
 from rulec.cli.options import limit_option
 from rulec.cli.output import echo
-from rulec.project.loader import shown
+from rulec.project.paths import shown
 
 
 @click.command("init")

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from rulec.cli.options import book_option, json_option, limit_option, seed_option
-from rulec.cli.output import console, echo, print_json
+from rulec.cli.output import echo, echo_lines, long_numbers, print_json, progress_bar
 
 if TYPE_CHECKING:
     from rulec import ir
@@ -75,12 +72,11 @@ def command(
             if plot or not as_json:
                 engine = book.session.odds
                 answers += by_field(question, wholes[question]) if runs else exact_answers(engine, question, expr)
-    with _long_numbers():
+    with long_numbers():
         if as_json:
             print_json(json_data([(question, wholes[question]) for question in questions]))
         elif as_csv:
-            for line in csv_text(answers).splitlines():
-                echo(line)
+            echo_lines(csv_text(answers).splitlines())
         else:
             from rulec.cli.odds_table import print_answers
 
@@ -97,22 +93,7 @@ def command(
 
 
 def _sampled(book: Book, expr: ir.Expr, runs: int, seed: int | None) -> Distribution:
-    from rich.progress import Progress
-
     from rulec.evaluate.sampling import sample
 
-    terminal = console(err=True)
-    with Progress(console=terminal, transient=True, disable=not terminal.is_terminal) as progress:
-        task = progress.add_task("Throwing", total=runs)
-        return sample(book.session, expr, runs, seed, lambda done: progress.update(task, completed=done))
-
-
-@contextmanager
-def _long_numbers() -> Iterator[None]:
-    """Lift Python's cap on the digits of a printed number; the limit on chances bounds them instead."""
-    cap = sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)
-    try:
-        yield
-    finally:
-        sys.set_int_max_str_digits(cap)
+    with progress_bar("Throwing", runs) as progress:
+        return sample(book.session, expr, runs, seed, progress)

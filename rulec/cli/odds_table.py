@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from rulec.cli.output import console, safe
+from rulec.cli.output import console
 from rulec.odds import Distribution
 from rulec.odds.answers import Answer, Row, is_ordered, label_of, rows_of, side_by_side, weight_of
 from rulec.odds.statistics import decimal_text, interval, percent_text, summarise
+from rulec.project.findings import counted, safe
 from rulec.runtime.estimate import Estimate
 from rulec.runtime.numbers import Percent
 
@@ -178,5 +179,5 @@ def _summary(odds: Distribution) -> list[str]:
         share = percent_text(odds.cut) if odds.cut > Fraction(1, 10_000) else decimal_text(odds.cut)
         lines.append(f"An endless tail was cut, with a chance of {share}.")
     if odds.runs:
-        lines.append(f"Sampled from {odds.runs:,} run{'s' * (odds.runs != 1)}, so these figures are not exact.")
+        lines.append(f"Sampled from {counted(odds.runs, 'run')}, so these figures are not exact.")
     return lines

@@ -7,7 +7,8 @@ import io
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,8 +18,6 @@ from rulec.project.findings import as_github, as_json, as_text, counted, distinc
 
 if TYPE_CHECKING:
     from rich.console import Console
-
-__all__ = ["console", "echo", "prepare_streams", "print_diagnostics", "print_findings", "print_json", "safe"]
 
 _STYLES: dict[str, dict[str, Any]] = {
     "error": {"fg": "red", "bold": True},
@@ -85,6 +84,12 @@ def echo(text: str = "", *, err: bool = False, role: str | None = None) -> None:
     _write(_paint(safe(text), role) if role else safe(text), err)
 
 
+def echo_lines(lines: Iterable[str]) -> None:
+    """Print each line, made safe."""
+    for line in lines:
+        echo(line)
+
+
 def console(*, err: bool = False) -> Console:
     """A Rich console that reads no markup or emoji codes in text. Pass an author's text through `safe` first."""
     from rich.console import Console
@@ -95,6 +100,30 @@ def console(*, err: bool = False) -> Console:
 
     colours: Any = "auto" if _in_colour(err) else None
     return PipeAware(stderr=err, markup=False, emoji=False, highlight=False, color_system=colours)
+
+
+@contextmanager
+def progress_bar(doing: str, total: int) -> Iterator[Callable[[int], None] | None]:
+    """Show a bar if a person is watching, and give what to call with the number done so far."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.progress import Progress
+
+    with Progress(console=console(err=True), transient=True) as bar:
+        task = bar.add_task(doing, total=total)
+        yield lambda done: bar.update(task, completed=done)
+
+
+@contextmanager
+def long_numbers() -> Iterator[None]:
+    """Lift Python's cap on the digits of a printed number; the limit on chances bounds them instead."""
+    cap = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(cap)
 
 
 def print_json(data: object) -> None:
@@ -110,16 +139,17 @@ def print_diagnostics(found: Iterable[Diagnostic], *, err: bool = True) -> None:
         _write(as_text(finding, _paint) + "\n", err)
 
 
-def print_findings(found: list[Diagnostic], format: str, summary: str) -> None:
-    """Print findings as a command's own output, then `summary` with a count of them."""
+def end_with_findings(found: list[Diagnostic], format: str, summary: str) -> None:
+    """Print findings as a command's own output, then `summary` with a count of them. Any error makes it exit with 1."""
+    errors = sum(finding.severity == "error" for finding in found)
     if format == "json":
         print_json([as_json(finding) for finding in found])
-        return
-    if format == "github":
-        for finding in found:
-            echo(as_github(finding))
     else:
-        print_diagnostics(found, err=False)
-    errors = sum(finding.severity == "error" for finding in found)
-    counts = [counted(count, noun) for count, noun in ((errors, "error"), (len(found) - errors, "warning")) if count]
-    echo(f"{summary} ({', '.join(counts)})." if counts else f"{summary}.", role="error" if errors else "good")
+        if format == "github":
+            echo_lines(map(as_github, found))
+        else:
+            print_diagnostics(found, err=False)
+        counts = [counted(n, noun) for n, noun in ((errors, "error"), (len(found) - errors, "warning")) if n]
+        echo(f"{summary} ({', '.join(counts)})." if counts else f"{summary}.", role="error" if errors else "good")
+    if errors:
+        raise click.exceptions.Exit(1)

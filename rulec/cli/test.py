@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from rulec.cli.options import format_option, limit_option, paths_argument
-from rulec.cli.output import print_findings
+from rulec.cli.output import end_with_findings
 from rulec.project.checking import check_paths
-from rulec.project.findings import counted, has_errors
+from rulec.project.findings import counted
 
 
 @click.command("test")
@@ -24,9 +24,7 @@ def command(paths: tuple[Path, ...], format: str) -> None:
       rulec test
       rulec test rulebooks/house.rulec
     """
-    checker = check_paths(paths, examples=True)
-    failed = f", {checker.failed:,} failed" if checker.failed else ""
-    summary = f"Tested {counted(checker.rulebooks, 'rulebook')}: {counted(checker.passed, 'example')} passed{failed}"
-    print_findings(checker.findings, format, summary)
-    if has_errors(checker.found):
-        raise click.exceptions.Exit(1)
+    tally = check_paths(paths, examples=True)
+    failed = f", {tally.failed:,} failed" if tally.failed else ""
+    summary = f"Tested {counted(tally.rulebooks, 'rulebook')}: {counted(tally.passed, 'example')} passed{failed}"
+    end_with_findings(tally.findings, format, summary)

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from rulec.runtime.dice import Term
 from rulec.runtime.values import Record, Result, to_json, to_source
+from rulec.sheets.notation import field_values
 
 Kind: TypeAlias = Literal["result", "call", "step", "dice", "row", "modifier", "again"]
 
@@ -71,11 +72,13 @@ class Trace:
         if not isinstance(self.value, Result):
             return _brief(self.value)
         parts = []
-        for name, after in _fields(self.value).items():
+        for name, after in field_values(self.value).items():
             before = self.arguments.get(name)
             if isinstance(before, Record) and type(after) is type(before):
-                old = _fields(before)
-                parts += [f"{name}.{key} = {to_source(new)}" for key, new in _fields(after).items() if new != old[key]]
+                old = field_values(before)
+                parts += [
+                    f"{name}.{key} = {to_source(new)}" for key, new in field_values(after).items() if new != old[key]
+                ]
             else:
                 parts.append(f"{name} = {to_source(after)}")
         return _cut(f"({', '.join(parts)})")
@@ -88,10 +91,6 @@ class Trace:
         yield indent + self.heading
         for child in self.children:
             yield from child._lines(indent + "  ")
-
-
-def _fields(record: Record) -> dict[str, Any]:
-    return {name: getattr(record, attribute) for attribute, name in record._names.items()}
 
 
 def _cut(text: str) -> str:

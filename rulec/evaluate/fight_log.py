@@ -2,122 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from rulec import ir
 from rulec.analysis.words import series
+from rulec.evaluate.cast import Cast
 from rulec.runtime.events import Change, Event, Throw
 from rulec.runtime.fighting import FightResult
 from rulec.runtime.numbers import Number
-from rulec.runtime.values import Record, default_label, to_text
-
-if TYPE_CHECKING:
-    from rulec.evaluate.session import Session
-
-_NAMES_IN_A_SIDE = 4
-
-
-class Cast:
-    """What the fighters, sides and actions of a fight are called."""
-
-    def __init__(
-        self, session: Session, combat: ir.Combat, written: Sequence[ir.Expr], sides: Sequence[Sequence[Record]]
-    ) -> None:
-        self.combat = combat
-        self._book = session.book
-        plain = [list(_names(session, combat, *pair)) for pair in zip(written, sides, strict=True)]
-        self.fighters = _told_apart([name for side in plain for name in side])
-        self.side_of = [number for number, side in enumerate(plain, 1) for _ in side]
-        own = iter(self.fighters)
-        self._sides = [_side_name(side, [next(own) for _ in side]) for side in plain]
-
-    def fighter(self, number: int | None) -> str:
-        return self.fighters[number - 1] if number else ""
-
-    def side(self, number: int) -> str:
-        return f"Side {number} ({self._sides[number - 1]})"
-
-    def action(self, name: str | None) -> str:
-        return self._book.functions[name].label if name else ""
-
-    def field(self, path: str) -> str | None:
-        """What a field of a fighter is called in a sentence; None for plumbing."""
-        words = []
-        type: ir.Type = self.combat.fighter
-        for name in path.split("."):
-            assert isinstance(type, ir.RecordType)
-            field = next(field for field in self._book.records[type.name].fields if field.name == name)
-            if name.startswith("_"):
-                return None
-            words.append(name.replace("_", " ") if field.label == default_label(name) else field.label)
-            type = ir.without_none(field.type)
-        return " ".join(words)
-
-    def value(self, value: Any) -> str:
-        if isinstance(value, Record) and 0 < value._identity <= len(self.fighters):
-            return self.fighter(value._identity)
-        return f"[{', '.join(map(self.value, value))}]" if type(value) is tuple else to_text(value)
-
-
-def _names(session: Session, combat: ir.Combat, written: ir.Expr, side: Sequence[Record]) -> Iterator[str]:
-    """Each fighter's `name` field, or else the name of the constant that it is, or was made from."""
-    book, kind = session.book, combat.fighter.name
-    constants = [constant for constant in book.constants.values() if constant.type == combat.fighter]
-    has_name = any(field.name == "name" for field in book.records[kind].fields)
-    items = _items(book, written)
-    for index, fighter in enumerate(side):
-        name = getattr(fighter, session.attribute(kind, "name")) if has_name else None
-        if name is not None and (text := " ".join(to_text(name).split())):
-            yield text
-            continue
-        equal = (constant for constant in constants if session.constant(constant.name) == fighter)
-        origin = _origin(book, items[index if len(items) == len(side) else 0]) if len(items) in (1, len(side)) else None
-        listed = _origin(book, written)
-        constant = origin if origin and origin.type == combat.fighter else next(equal, listed)
-        if constant is None:
-            yield book.records[kind].label
-        else:
-            yield constant.name if constant.label == default_label(constant.name) else constant.label
-
-
-def _items(book: ir.Rulebook, side: ir.Expr) -> Sequence[ir.Expr]:
-    """The expression for each fighter of a side, or one for all of them, as far as can be seen."""
-    match side:
-        case ir.MakeList():
-            return side.items
-        case ir.Comprehension():
-            return [side.item]
-        case ir.ConstantRef() if isinstance(side.type, ir.ListType):
-            return _items(book, book.constants[side.name].value)
-    return [side]
-
-
-def _origin(book: ir.Rulebook, fighter: ir.Expr) -> ir.Constant | None:
-    while isinstance(fighter, ir.With | ir.Convert):
-        fighter = fighter.owner if isinstance(fighter, ir.With) else fighter.operand
-    return book.constants[fighter.name] if isinstance(fighter, ir.ConstantRef) else None
-
-
-def _told_apart(names: list[str]) -> list[str]:
-    """The names, with a number after those that several fighters share."""
-    shared, taken, last = Counter(names), set(names), Counter[str]()
-    distinct = []
-    for name in names:
-        numbered = name
-        while shared[name] > 1 and numbered in taken:
-            last[name] += 1
-            numbered = f"{name} {last[name]}"
-        taken.add(numbered)
-        distinct.append(numbered)
-    return distinct
-
-
-def _side_name(plain: list[str], distinct: list[str]) -> str:
-    counts = Counter(plain)
-    parts = [distinct[plain.index(name)] if n == 1 else f"{n} × {name}" for name, n in counts.items()]
-    return ", ".join(parts) if len(parts) <= _NAMES_IN_A_SIDE else f"{distinct[0]} and {len(plain) - 1} others"
+from rulec.runtime.values import to_text
 
 
 def moment_text(event: Event) -> str:

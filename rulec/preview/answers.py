@@ -11,7 +11,7 @@ from rulec.evaluate.explain import Trace
 from rulec.project import Book
 from rulec.project.findings import excerpt, safe
 from rulec.runtime.values import default_label, to_source, to_text
-from rulec.sheets.notation import chance
+from rulec.sheets.notation import chance, field_values
 
 _MOST_BARS = 50
 _LONGEST_TEXT = 600
@@ -79,7 +79,7 @@ def _values(book: Book, type: ir.Type, value: object, given: Mapping[str, object
 
 def _follow(value: Any, names: Sequence[str]) -> object:
     for name in names:
-        value = next(getattr(value, attribute) for attribute, known in value._names.items() if known == name)
+        value = field_values(value)[name]
     return value
 
 

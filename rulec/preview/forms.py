@@ -18,21 +18,17 @@ _BLANKS: dict[ir.Type, str] = {ir.BOOL: "false", ir.TEXT: "", ir.PERCENT: "50", 
 
 def describe(book: Book) -> dict[str, Any]:
     """The rules by section, and the choices and records that their forms need."""
-    sections = [
-        {"title": section.title, "rules": rules}
-        for section in book.ir.sections
-        if (rules := [_rule(book, item) for item in section.items if isinstance(item, ir.Function) and _shown(item)])
-    ]
+    sections = []
+    for section in book.ir.sections:
+        shown = [item for item in section.items if isinstance(item, ir.Function) and not item.is_plumbing]
+        if shown:
+            sections.append({"title": section.title, "rules": [_rule(book, rule) for rule in shown]})
     choices = {
         name: [{"source": _member(book, name, member.name), "label": member.label} for member in choice.members]
         for name, choice in book.ir.choices.items()
     }
     records = {name: _record(book, record) for name, record in book.ir.records.items() if record.result_of is None}
     return {"sections": sections, "choices": choices, "records": records}
-
-
-def _shown(declaration: ir.Declaration) -> bool:
-    return not declaration.is_plumbing
 
 
 def _rule(book: Book, rule: ir.Function) -> dict[str, Any]:
@@ -74,7 +70,7 @@ def _record(book: Book, record: ir.Record) -> dict[str, Any]:
     presets = [
         {"source": name, "label": constant.label, "value": _value(book, type, book.session.constant(name))}
         for name, constant in book.ir.constants.items()
-        if constant.type == type and _shown(constant)
+        if constant.type == type and not constant.is_plumbing
     ]
     fields = [_field(book, field) for field in record.fields if _is_asked(field)]
     return {"label": record.label, "fields": fields, "presets": presets}

@@ -14,9 +14,10 @@ from rulec.preview import answers
 from rulec.preview.forms import describe
 from rulec.project import Book
 from rulec.project.bugs import bug_report
-from rulec.project.checking import Checker
+from rulec.project.checking import Tally
 from rulec.project.findings import counted, has_errors
-from rulec.project.loader import FileLoader, shown
+from rulec.project.loader import FileLoader
+from rulec.project.paths import shown
 from rulec.sheets import LAYOUTS, PAPERS, render
 from rulec.sheets.model import Layout, Sheet
 
@@ -50,21 +51,21 @@ class Live:
     def reload(self) -> None:
         """Read the files again. After a mistake, the last good edition stays."""
         self.loader = FileLoader([self.path])
-        checker = Checker(self.loader)
+        tally = Tally(self.loader)
         try:
             with _READING:
-                book = checker.open(self.path)
-            if book and checker.test(book):
+                book = tally.open(self.path)
+            if book and tally.test(book):
                 self._edition = _Edition(book, describe(book), {LAYOUTS[0]: make_sheet(book.session, LAYOUTS[0])})
         except Exception as error:
-            checker.found += _findings(error)
-        self.findings = checker.findings
-        self.state = self._state(checker)
+            tally.found += _findings(error)
+        self.findings = tally.findings
+        self.state = self._state(tally)
 
-    def _state(self, checker: Checker) -> dict[str, Any]:
+    def _state(self, tally: Tally) -> dict[str, Any]:
         edition, failed = self._edition, has_errors(self.findings)
         errors = sum(found.severity == "error" for found in self.findings)
-        status = f"No mistakes, {counted(checker.passed, 'example')} passed" if checker.passed else "No mistakes"
+        status = f"No mistakes, {counted(tally.passed, 'example')} passed" if tally.passed else "No mistakes"
         if self.findings:
             status = counted(errors, "mistake") if errors else counted(len(self.findings), "warning")
         first = sorted(self.findings, key=lambda found: found.severity != "error")[:_MOST_FINDINGS]

@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rulec import ir
+from rulec.analysis import Analysis, analyse
 from rulec.diagnostics import Diagnostic, RulebookError, Source, Span
 from rulec.project.loader import FileLoader
 from rulec.runtime.errors import RuleError
 
 if TYPE_CHECKING:
-    from rulec import ir
-    from rulec.analysis import Analysis
     from rulec.evaluate.session import Session
 
 
@@ -31,6 +31,11 @@ class Book:
         """Check an expression as the command line takes it; `throw` also throws a result that is dice."""
         return self._analysis.expression(text, expected, throw=throw)
 
+    def side(self, text: str, combat: ir.Combat) -> ir.Expr:
+        """Check an expression that must give one of a combat's fighters, or a list of them."""
+        is_list = isinstance(self.expression(text).type, ir.ListType)
+        return self.expression(text, ir.ListType(combat.fighter) if is_list else combat.fighter)
+
     @contextmanager
     def running(self, span: Span) -> Iterator[None]:
         """Turn a failure in running code into a RulebookError at the line that failed, or else at `span`."""
@@ -42,8 +47,6 @@ class Book:
 
 def open_book(path: Path | None, loader: FileLoader | None = None) -> Book:
     """Load and check a rulebook, constants included; None is the empty one. Raises RulebookError."""
-    from rulec.analysis import analyse
-
     loader = loader or FileLoader([path] if path else [])
     analysis = analyse(loader.open(path) if path else Source("rulebook.rulec", ""), loader)
     if analysis.rulebook is None:

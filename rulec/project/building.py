@@ -9,14 +9,23 @@ from pathlib import Path, PurePosixPath
 from typing import Literal
 
 from rulec.diagnostics import Diagnostic, RulebookError
-from rulec.project.checking import Checker
+from rulec.project.checking import Tally
 from rulec.project.findings import has_errors
 from rulec.project.layout import DEFAULT_OUTPUT, Target, label_for, mirrored_folder, module_name, target_for
-from rulec.project.loader import FileLoader, real, shown, whole_file
+from rulec.project.loader import FileLoader
 from rulec.project.origins import ORIGINS, origins_file
 from rulec.project.output_folder import OutputFolder
 from rulec.project.outputs import rulebook_files, support_files
-from rulec.project.paths import DEFAULT_FOLDER, PathError, find_rulebooks, is_part, rulebooks_in
+from rulec.project.paths import (
+    DEFAULT_FOLDER,
+    PathError,
+    find_rulebooks,
+    is_part,
+    real,
+    rulebooks_in,
+    shown,
+    whole_file,
+)
 from rulec.project.stamps import built_from
 from rulec.project.writing import change_files
 
@@ -46,7 +55,7 @@ class Build:
     """What a build found and what it changes. After any error it changes nothing."""
 
     out: Path
-    checker: Checker
+    tally: Tally
     targets: Sequence[Target]
     changes: Sequence[Change] = ()
 
@@ -65,8 +74,8 @@ def plan_build(paths: Sequence[Path], out: Path | None = None, check: bool = Fal
     named = paths or [DEFAULT_FOLDER]
     files = find_rulebooks(paths)
     targets = _targets(named)
-    checker = Checker(FileLoader(paths))
-    wanted = _compile(files, targets, checker, pdf=not check)
+    tally = Tally(FileLoader(paths))
+    wanted = _compile(files, targets, tally, pdf=not check)
 
     bases = [*(target.base for target in targets), *map(mirrored_folder, named)]
     folder = OutputFolder(out, bases)
@@ -74,16 +83,16 @@ def plan_build(paths: Sequence[Path], out: Path | None = None, check: bool = Fal
     others = folder.others(targets, orphans)
     support = support_files([*(target.module for target in targets), *others])
     wanted |= {name: data for name, data in support.items() if not folder.is_users_package_file(name)}
-    checker.found += [*_clashes(targets, others, folder), *folder.obstacles(wanted)]
-    if has_errors(checker.found):
-        return Build(out, checker, targets)
+    tally.found += [*_clashes(targets, others, folder), *folder.obstacles(wanted)]
+    if has_errors(tally.found):
+        return Build(out, tally, targets)
 
     contents: dict[str, bytes | None] = {**wanted, **dict.fromkeys([*orphans, *folder.unneeded(support)])}
     if check:
         contents = {name: data for name, data in contents.items() if not name.endswith(".pdf")}
     elif built_from(out, ORIGINS) is not None or not os.path.lexists(out / ORIGINS):
         contents[ORIGINS] = origins_file(out, (target.base for target in targets))
-    return Build(out, checker, targets, list(_changes(out, contents)))
+    return Build(out, tally, targets, list(_changes(out, contents)))
 
 
 def _output_folder(out: Path | None) -> Path:
@@ -110,23 +119,23 @@ def _scope(named: Path) -> PurePosixPath:
     return PurePosixPath(*map(module_name, PurePosixPath(label_for(named, mirrored_folder(named))).parts))
 
 
-def _compile(files: Sequence[Path], targets: Sequence[Target], checker: Checker, pdf: bool) -> dict[str, bytes]:
+def _compile(files: Sequence[Path], targets: Sequence[Target], tally: Tally, pdf: bool) -> dict[str, bytes]:
     from rulec.evaluate.charts import work_out
 
     wanted: dict[str, bytes] = {}
     for file in files:
-        book = checker.open(file)
+        book = tally.open(file)
         if book is None:
             continue
-        checker.test(book)
+        tally.test(book)
         own = [target for target in targets if real(target.path) == real(file)]
         try:
             for target in own:
-                wanted |= rulebook_files(book, target, pdf and not has_errors(checker.found))
+                wanted |= rulebook_files(book, target, pdf and not has_errors(tally.found))
             for chart in () if own else book.ir.charts:  # A part has no sheet to work its charts out for.
                 work_out(book.session, chart)
         except RulebookError as error:
-            checker.found += error.diagnostics
+            tally.found += error.diagnostics
     return wanted
 
 

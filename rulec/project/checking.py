@@ -12,8 +12,8 @@ from rulec.project.paths import find_rulebooks
 
 
 @dataclass
-class Checker:
-    """Opens rulebooks one by one, and keeps their findings and a tally."""
+class Tally:
+    """Opens rulebooks one by one, and keeps their findings and a count of their examples."""
 
     loader: FileLoader
     found: list[Diagnostic] = field(default_factory=list)
@@ -49,11 +49,11 @@ class Checker:
         return not failures
 
 
-def check_paths(paths: Sequence[Path], examples: bool = False) -> Checker:
+def check_paths(paths: Sequence[Path], examples: bool = False) -> Tally:
     """Check every rulebook that the paths stand for, and run its examples if asked."""
-    checker = Checker(FileLoader(paths))
+    tally = Tally(FileLoader(paths))
     for path in find_rulebooks(paths):
-        book = checker.open(path)
+        book = tally.open(path)
         if book and examples:
-            checker.test(book)
-    return checker
+            tally.test(book)
+    return tally

@@ -1,14 +1,12 @@
 """Where a rulebook's output goes, and what it is called there."""
 
 import keyword
-import os
 import re
 import unicodedata
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from rulec.project.loader import real
-from rulec.project.paths import DEFAULT_FOLDER
+from rulec.project.paths import DEFAULT_FOLDER, absolute
 
 DEFAULT_OUTPUT = Path("generated")
 RUNTIME = "_runtime"
@@ -72,12 +70,3 @@ def target_for(file: Path, base: Path) -> Target:
 def label_for(path: Path, base: Path) -> str:
     """A path from a folder above it, spelled the same on every system."""
     return unicodedata.normalize("NFC", absolute(path).relative_to(base).as_posix())
-
-
-def absolute(path: Path) -> Path:
-    """A full path with no `..`. Links keep their names, but the working folder is spelled as the system spells it."""
-    path = Path(os.path.abspath(path))
-    here = Path.cwd()
-    if path.is_relative_to(here):
-        return path
-    return next((here / path.relative_to(place) for place in (path, *path.parents) if real(place) == here), path)

@@ -8,34 +8,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rulec.analysis.loader import LoadError
-from rulec.diagnostics import Diagnostic, RulebookError, Source, Span
+from rulec.diagnostics import Diagnostic, RulebookError, Source
+from rulec.project.paths import RULEBOOK_SUFFIX, folded, real, shown, whole_file
 from rulec.runtime.limits import LIMITS, how_to_raise
+from rulec.syntax import decode
 
-RULEBOOK_SUFFIX = ".rulec"
 SUFFIXES = (RULEBOOK_SUFFIX, ".csv", ".tsv", ".txt")  # Spreadsheets save tab-separated tables as .txt.
 _FROM_A_ROOT = re.compile(r"[\\/]|[A-Za-z]:|[A-Za-z]+://")
-
-
-def real(path: Path) -> Path:
-    """The absolute path with links resolved. Unlike `Path.resolve`, it never raises on a loop of links."""
-    return Path(os.path.realpath(path))
-
-
-def shown(path: Path) -> str:
-    """A path as messages give it: with forward slashes, and relative when it is under the working folder."""
-    path = Path(os.path.abspath(path))
-    here = Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
-
-
-def whole_file(path: Path) -> Span:
-    """The place of a finding that concerns a file, not a line of it."""
-    return Span(Source(shown(path), ""), 1, 1, 1, 1)
-
-
-def folded(name: str) -> str:
-    """A file name as Windows and macOS compare it: without regard to case or to how accents are stored."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 class FileLoader:
@@ -68,6 +47,11 @@ class FileLoader:
             return self._read(path, shown(path))
         except LoadError as error:
             raise RulebookError([Diagnostic(error.code, whole_file(path), error.message, error.fix)]) from None
+
+    def saved_bytes(self, path: Path) -> bytes:
+        """Such a rulebook exactly as it was saved, unless `open` refuses it."""
+        self.open(path)
+        return path.read_bytes()
 
     def load(self, origin: Source, path: str) -> Source:
         """The file that `extends` or `from` names, relative to the file that names it."""
@@ -161,8 +145,6 @@ def _content(target: Path, written: str) -> bytes:
 
 
 def _decoded(data: bytes, name: str) -> Source | RulebookError:
-    from rulec.syntax import decode
-
     try:
         return decode(data, name)
     except RulebookError as error:

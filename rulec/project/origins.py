@@ -5,9 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from rulec.project.layout import absolute
-from rulec.project.loader import real
-from rulec.project.paths import DEFAULT_FOLDER
+from rulec.project.paths import DEFAULT_FOLDER, absolute, real
 from rulec.project.stamps import built_from, stamped
 
 ORIGINS = ".rulec-origins"

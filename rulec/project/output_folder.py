@@ -6,9 +6,9 @@ from pathlib import Path, PurePosixPath
 
 from rulec.diagnostics import Diagnostic
 from rulec.project.layout import RUNTIME, Target
-from rulec.project.loader import folded, real, shown, whole_file
 from rulec.project.origins import noted_origins, usual_origins
 from rulec.project.outputs import PACKAGE_FILE
+from rulec.project.paths import folded, real, shown, whole_file
 from rulec.project.stamps import built_from
 
 _SUFFIXES = (".py", ".html", ".md", ".pdf")

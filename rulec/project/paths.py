@@ -1,16 +1,49 @@
-"""Finds the rulebooks that the user's paths stand for."""
+"""The user's paths: how they are compared and shown, and which rulebooks they stand for."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rulec.project.loader import RULEBOOK_SUFFIX, real, shown
+from rulec.diagnostics import Source, Span
 
+RULEBOOK_SUFFIX = ".rulec"
 DEFAULT_FOLDER = Path("rulebooks")
 
 
 class PathError(ValueError):
     """A path that names no rulebook."""
+
+
+def real(path: Path) -> Path:
+    """The absolute path with links resolved. Unlike `Path.resolve`, it never raises on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
+def absolute(path: Path) -> Path:
+    """A full path with no `..`. Links keep their names, but the working folder is spelled as the system spells it."""
+    path = Path(os.path.abspath(path))
+    here = Path.cwd()
+    if path.is_relative_to(here):
+        return path
+    return next((here / path.relative_to(place) for place in (path, *path.parents) if real(place) == here), path)
+
+
+def shown(path: Path) -> str:
+    """A path as messages give it: with forward slashes, and relative when it is under the working folder."""
+    path = Path(os.path.abspath(path))
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def whole_file(path: Path) -> Span:
+    """The place of a finding that concerns a file, not a line of it."""
+    return Span(Source(shown(path), ""), 1, 1, 1, 1)
+
+
+def folded(name: str) -> str:
+    """A file name as Windows and macOS compare it: without regard to case or to how accents are stored."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def is_part(path: Path) -> bool:
@@ -29,14 +62,14 @@ def find_rulebooks(paths: Sequence[Path]) -> list[Path]:
         for file in rulebooks_in(path):
             found.setdefault(real(file), file)
     if not found:
-        raise nothing_in(paths)
+        raise _nothing_in(paths)
     return list(found.values())
 
 
 def rulebooks_in(path: Path) -> list[Path]:
     """The rulebook that a path names, or all those in a folder and the folders under it."""
     if os.path.isdir(path):
-        return [file for file in files_under(path) if file.suffix.lower() == RULEBOOK_SUFFIX]
+        return [file for file in _files_under(path) if file.suffix.lower() == RULEBOOK_SUFFIX]
     check_rulebook_path(path)
     return [path]
 
@@ -55,14 +88,14 @@ def check_rulebook_path(path: Path) -> None:
         raise PathError(f"{shown(path)} is not a rulebook: a rulebook's name ends in {RULEBOOK_SUFFIX}.")
 
 
-def nothing_in(paths: Sequence[Path]) -> PathError:
+def _nothing_in(paths: Sequence[Path]) -> PathError:
     """The error for folders that hold no rulebook."""
     folders = paths or [DEFAULT_FOLDER]
     names = " or ".join(shown(folder) for folder in folders)
     return PathError(f"There is no {RULEBOOK_SUFFIX} file in {names}.{_saved_as_text(folders[0])}")
 
 
-def files_under(folder: Path) -> Iterator[Path]:
+def _files_under(folder: Path) -> Iterator[Path]:
     """The files under a folder, in one order on every system. Hidden names and links to folders are passed over."""
     for place, folders, files in os.walk(folder, onerror=_raise):
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__pycache__")

@@ -7,8 +7,7 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import NamedTuple
 
-from rulec.project.loader import shown
-from rulec.project.paths import PathError
+from rulec.project.paths import PathError, shown
 from rulec.project.writing import change_files
 
 WORKFLOW = ".github/workflows/rulebooks.yml"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from rulec.project.loader import real
+from rulec.project.paths import real
 
 
 def write_file(path: Path, data: bytes) -> None:

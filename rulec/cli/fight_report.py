@@ -1,88 +1,22 @@
-"""`rulec fight --runs`: the workers, the progress bar and the report."""
+"""The outcome of many fights, as tables for the terminal."""
 
 from __future__ import annotations
 
 import math
-import multiprocessing
-import os
-import signal
-import sys
-import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
-import click
 from rich.cells import cell_len
 
-from rulec.cli.output import console, safe
-from rulec.evaluate.fight_log import Cast
-from rulec.evaluate.simulation import Simulation, simulate
-from rulec.odds.statistics import interval
+from rulec.evaluate.cast import Cast
+from rulec.evaluate.simulation import Simulation
+from rulec.odds.statistics import interval, percent_text
+from rulec.project.findings import safe
 from rulec.runtime.numbers import Number, number_text
-from rulec.runtime.values import Record
 
-if TYPE_CHECKING:
-    from rulec.evaluate.session import Session
-
-_WORTH_SHARING = 1.0  # Seconds of fighting below which starting workers would take longer than it saves.
-_MOST_WORKERS = 61  # Windows allows no more.
 _BARS = 20
 _BAR_WIDTH = 30
-
-
-def play_runs(
-    session: Session, combat: str, sides: Sequence[Sequence[Record]], runs: int, seed: int, workers: int | None
-) -> Simulation:
-    """Simulate on so many workers, or on every core if the work is worth it."""
-    if workers is None:
-        sample, began = min(runs, 1 + 64 // sum(map(len, sides))), time.perf_counter()
-        simulate(session, combat, sides, sample, seed=seed)
-        workers = _cores() if (time.perf_counter() - began) / sample * runs > _WORTH_SHARING else 1
-    with _pool(min(workers, runs, _MOST_WORKERS)) as executor, _progress(runs) as progress:
-        return simulate(session, combat, sides, runs, seed=seed, executor=executor, progress=progress)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def _pool(workers: int) -> Iterator[Executor | None]:
-    """Workers that leave Ctrl-C to this process. Tasks are short, so it need not wait long for them."""
-    if workers < 2:
-        yield None
-        return
-    deaf = (signal.SIGINT, signal.SIG_IGN)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), signal.signal, deaf)
-    try:
-        usual = signal.signal(*deaf)  # Workers inherit this, which covers the time that they take to start.
-        try:
-            for _ in range(workers):
-                pool.submit(int)
-        finally:
-            signal.signal(signal.SIGINT, usual)
-        yield pool
-    except BrokenProcessPool:
-        raise click.ClickException("A worker process was stopped. Try again with --workers 1.") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _progress(runs: int) -> Iterator[Callable[[int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich.progress import Progress
-
-    with Progress(console=console(err=True), transient=True) as bar:
-        task = bar.add_task("Fighting", total=runs)
-        yield lambda done: bar.update(task, completed=done)
 
 
 def report_lines(cast: Cast, result: Simulation) -> Iterator[str]:
@@ -146,9 +80,8 @@ def _casualties(cast: Cast, result: Simulation) -> Iterator[str]:
 
 
 def percent(share: float | Fraction) -> str:
-    """A share, never rounded to a certainty that it is not."""
-    text = f"{float(share):.2%}"
-    return "<0.01%" if share > 0 and text == "0.00%" else ">99.99%" if share < 1 and text == "100.00%" else text
+    """A share that always has two places, so that a column lines up."""
+    return f"{float(share):.2%}" if share in (0, 1) else percent_text(share)
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> Iterator[str]:

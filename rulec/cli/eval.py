@@ -8,12 +8,11 @@ import click
 
 from rulec import ir
 from rulec.cli.options import book_option, json_option, limit_option, seed_option
-from rulec.cli.output import echo, long_numbers, print_json
+from rulec.cli.output import bounds_of, echo, long_numbers, print_json
 from rulec.diagnostics import RulebookError
 from rulec.project import open_book
 from rulec.project.findings import counted
 from rulec.runtime.errors import ScriptError
-from rulec.runtime.estimate import Estimate
 from rulec.runtime.roller import Roller, ScriptedRoller
 from rulec.runtime.values import Record, to_json, to_source
 from rulec.syntax import parse_rolling
@@ -50,8 +49,7 @@ def command(
             raise ScriptError(f"The dice were never thrown for {unused}: {to_source(roller.unused)[1:-1]}.{hint}")
     click.get_current_context().with_resource(long_numbers())
     if as_json:
-        data = {"value": _data(value, expr.type)}
-        data |= {"bounds": [str(value.low), str(value.high)]} if isinstance(value, Estimate) else {}
+        data = {"value": _data(value, expr.type), **bounds_of(value)}
         print_json(data | ({"explanation": trace.to_json()} if trace else {}))
         return
     if trace:

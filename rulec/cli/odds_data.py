@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from rulec.cli.output import bounds_of
 from rulec.odds import Distribution
 from rulec.odds.answers import Answer, is_ordered, label_of
 from rulec.odds.statistics import interval
@@ -31,7 +32,9 @@ def _as_json(odds: Distribution) -> dict[str, Any]:
         }
 
     data: dict[str, Any] = {"runs": odds.runs} if odds.runs else {}
-    data["outcomes"] = [{"value": to_json(value), **figures(chance)} for value, chance in odds.outcomes]
+    data["outcomes"] = [
+        {"value": to_json(value), **bounds_of(value), **figures(chance)} for value, chance in odds.outcomes
+    ]
     if odds.errors:
         data["errors"] = [{"message": str(error), **figures(chance)} for error, chance in odds.errors]
     return data | {"cut": str(odds.cut)}

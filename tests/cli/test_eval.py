@@ -108,3 +108,9 @@ def test_a_cut_chance_in_json_is_a_fraction_with_its_bounds(rulec):
     data = json.loads(rulec("eval", "chance(roll d6!! - d6!! == 0)", "--json").stdout)
     low, high = map(Fraction, data["bounds"])
     assert low <= Fraction(1, 7) <= high and low <= Fraction(data["value"]) <= high
+
+
+def test_odds_gives_the_bounds_of_a_cut_chance_as_eval_does(rulec):
+    [outcome] = json.loads(rulec("odds", "chance(d6!! == d6!!)", "--json").stdout)["outcomes"]
+    low, high = map(Fraction, outcome["bounds"])
+    assert low <= Fraction(1, 7) <= high and low <= Fraction(outcome["value"]) <= high

@@ -1,14 +1,15 @@
 """Ordering a rule's lines so that few random values are alive at once, and what repeats can be remembered."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import pairwise
 
 from rulec import ir
 from rulec.odds.failing import Failing
-from rulec.odds.nodes import ITEM, Block, Finder, Folded, Steps, assigned, packed, substituted
+from rulec.odds.nodes import ITEM, Block, Finder, Folded, Steps, assigned, packed, replaced, rewritten, substituted
 
 _LOOK_AHEAD = 60  # How many lines a roll is moved by at most, which keeps a very long rule quick to arrange.
 _LOOPS = (ir.Comprehension, ir.Best, Folded, Block, ir.Repeat)
+_SKIPPING = (ir.If, ir.Logic, ir.Otherwise, ir.When, ir.Require)  # Only their first parts are always worked out.
 
 
 class Arranger:
@@ -29,7 +30,7 @@ class Arranger:
             ):
                 dice = ir.Local(line.span, line.value.operand.type, f"the dice of {line.name}")
                 lines.append(ir.Step(line.span, dice.name, line.value.operand))
-                lines.append(ir.Step(line.span, line.name, replace(line.value, operand=dice)))
+                lines.append(ir.Step(line.span, line.name, replaced(line.value, operand=dice)))
             else:
                 lines.append(line)
         for pools in (True, False):
@@ -60,7 +61,7 @@ class Arranger:
             return False
         return self._is_pool(step) or not self._is_pool(other)
 
-    def arranged(self, block: Block) -> Block:
+    def arranged(self, block: Block, is_rule: bool = False) -> Block:
         """A pruned block with numbers that are read once put in their place, and self-contained runs set apart."""
         lines: list[ir.Statement] = []
         live = self.traits.live(block.body, self.traits(block.result).names)
@@ -72,48 +73,44 @@ class Arranger:
             lines.append(line)
         last = lines.pop()
         assert isinstance(last, ir.Step)
-        return Block(block.span, block.type, self._grouped(lines, self.traits(last).names), last.value)
+        return Block(block.span, block.type, self._grouped(lines, self.traits(last).names, is_rule), last.value)
 
     def _inlined(self, step: ir.Statement, line: ir.Statement, after: frozenset[str]) -> ir.Statement | None:
         """A line with the random number just before it written in, so that sums are convolved and not enumerated."""
         if not (isinstance(step, ir.Step) and self._rolls(step)):
             return None
-        if not (isinstance(step.value.type, ir.Int) or self._is_one_number(step, line)):
+        if not isinstance(step.value.type, ir.Int) and not isinstance(step.value, ir.Call):
             return None
-        if step.name in after.difference(assigned(line)) or self._uses(line, step.name) != 1:
+        if step.name in after.difference(assigned(line)) or not (way := self._only_use(line, step.name)):
             return None
-        if self.can_fail(step) and (self.can_fail(line) or not self._always_reads(line, step.name)):
+        takes_number = isinstance(way[-2], ir.FieldOf) and isinstance(way[-2].type, ir.Int)
+        if not (isinstance(step.value.type, ir.Int) or takes_number):
             return None
-        if any(count > _LOOK_AHEAD for count, _ in enumerate(ir.walk(step))):
+        if self.can_fail(step) and (self.can_fail(line) or not self._is_always_taken(way)):
             return None
-        return ir.map_children(line, lambda part: substituted(part, {step.name: step.value}, self.traits))
+        if self.traits.size(step, _LOOK_AHEAD) > _LOOK_AHEAD:
+            return None
+        return rewritten(line, lambda part: substituted(part, {step.name: step.value}, self.traits))
 
-    def _is_one_number(self, step: ir.Step, line: ir.Statement) -> bool:
-        """Whether a step is a rule's result of which the line takes a number."""
-        return isinstance(step.value, ir.Call) and any(
-            isinstance(part.type, ir.Int) and isinstance(part.owner, ir.Local) and part.owner.name == step.name
-            for part in ir.walk(line)
-            if isinstance(part, ir.FieldOf)
-        )
+    def _only_use(self, line: ir.Statement, name: str) -> list[ir.Node] | None:
+        """The nodes from a line down to the one place where it reads a name; None unless it reads it just once."""
+        way: list[ir.Node] = [line]
+        while not isinstance(way[-1], ir.Local):
+            reading = [part for part in self.traits.parts(way[-1]) if name in self.traits(part).names]
+            if len(reading) != 1 or isinstance(way[-1], _LOOPS):
+                return None
+            way += reading
+        return way
 
-    def _uses(self, node: ir.Node, name: str) -> int:
-        """How often a name is read; in a loop, more than once."""
-        if name not in self.traits(node).names:
-            return 0
-        if isinstance(node, (*_LOOPS, ir.Local)):
-            return 1 if isinstance(node, ir.Local) else 2
-        return sum(self._uses(part, name) for part in ir.children(node))
+    def _is_always_taken(self, way: list[ir.Node]) -> bool:
+        return all(part is self.traits.parts(node)[0] for node, part in pairwise(way) if isinstance(node, _SKIPPING))
 
-    def _always_reads(self, node: ir.Node, name: str) -> bool:
-        if isinstance(node, ir.Local):
-            return node.name == name
-        parts = ir.children(node)
-        if isinstance(node, ir.If | ir.Logic | ir.Otherwise | ir.When | ir.Require):
-            parts = parts[:1]
-        return any(self._always_reads(part, name) for part in parts if name in self.traits(part).names)
-
-    def _grouped(self, lines: list[ir.Statement], at_end: frozenset[str]) -> tuple[ir.Statement, ...]:
+    def _grouped(
+        self, lines: list[ir.Statement], at_end: frozenset[str], is_rule: bool = False
+    ) -> tuple[ir.Statement, ...]:
         """Each run of steps from a roll to its last use as one step, which depends only on what goes into it."""
+        if len(lines) < 2:
+            return tuple(lines)
         live = self.traits.live(lines, at_end)
         grouped: list[ir.Statement] = []
         start = 0
@@ -123,7 +120,14 @@ class Arranger:
             if len(run) > 1:
                 inputs: list[ir.Statement] = []
                 own = {ITEM, *(step.name for step in run)}
-                steps = [replace(step, value=self._hoisted(step.value, own, inputs)) for step in run]
+                steps = [replaced(step, value=self._hoisted(step.value, own, inputs)) for step in run]
+                if (
+                    len(run) == len(lines)
+                    and not inputs
+                    and is_rule
+                    and live[0] == self.traits.live(run, frozenset())[0]
+                ):
+                    return (run[0], *self._grouped(lines[1:], at_end))  # It would be remembered by what the rule is.
                 outputs = {step.name: step.value.type for step in run if step.name in live[end]}
                 result = packed(run[0], (ir.Local(run[0].span, type, name) for name, type in outputs.items()))
                 body = (steps[0], *self._grouped(list(steps[1:]), frozenset(outputs)))
@@ -151,8 +155,7 @@ class Arranger:
 
     def _hoisted(self, expr: ir.Expr, own: set[str], inputs: list[ir.Statement]) -> ir.Expr:
         """An expression whose plain parts are worked out ahead: `min(3, troops)` takes fewer values than `troops`."""
-        traits = self.traits(expr)
-        if isinstance(expr, ir.Local) or traits.names <= own:
+        if isinstance(expr, ir.Local) or (traits := self.traits(expr)).names <= own:
             return expr
         if isinstance(expr.type, ir.Int) and not traits.rolls and traits.names.isdisjoint(own) and self._is_safe(expr):
             name = f"input {len(inputs)} of {min(own - {ITEM})}"
@@ -160,7 +163,7 @@ class Arranger:
             return ir.Local(expr.span, expr.type, name)
         if isinstance(expr, ir.Comprehension | ir.Best):
             own = own | {loop.name for loop in expr.loops}
-        return ir.map_children(expr, lambda part: self._hoisted(part, own, inputs))
+        return rewritten(expr, lambda part: self._hoisted(part, own, inputs))
 
     def _is_safe(self, expr: ir.Expr) -> bool:
         """Whether it may be worked out even where the rule would skip it."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rulec import ir
-from rulec.odds.context import Names, Plan, picker
+from rulec.odds.context import Names, Plan, picker, placer
 from rulec.odds.nodes import Block, Steps, assigned, packed
 from rulec.odds.plain import Certain
 from rulec.odds.spread import UNSETTLED, Spread, certain, stopped
@@ -41,7 +41,7 @@ def block_plan(planner: Planner, block: Block, result_plan: Result | None = None
     result_plan = result_plan or planner.plan
     traits, body = planner.traits, _with_plain_tests(planner, block.body)
     opening = 0
-    while opening < len(body) and not traits(body[opening]).rolls and not isinstance(body[opening], ir.Repeat | Steps):
+    while opening < len(body) and not traits(body[opening]).rolls and not isinstance(body[opening], (ir.Repeat, Steps)):
         opening += 1
     first = [_plain_line(planner, line, result_plan, block) for line in body[:opening]]
     lines: list[Line] = []
@@ -49,7 +49,7 @@ def block_plan(planner: Planner, block: Block, result_plan: Result | None = None
     for line, live in zip(body[opening:], traits.live(body[opening:], traits(block.result).names)[1:], strict=True):
         before, sets = varying, assigned(line)
         varying = tuple(name for name in before if name in live and name not in sets)
-        if traits(line).rolls and sets or isinstance(line, ir.Repeat | Steps):
+        if traits(line).rolls and sets or isinstance(line, (ir.Repeat, Steps)):
             names, plan = _setting(planner, line, live)
             lines.append(_random_step(planner, plan, before, varying, isinstance(line, ir.Step), bool(names)))
             varying += names
@@ -60,7 +60,7 @@ def block_plan(planner: Planner, block: Block, result_plan: Result | None = None
             varying += tuple(name for name in sets if name in live)
             lines.append(_each_state(planner, _plain_line(planner, line, result_plan, block), before, varying))
     result = result_plan(block.result, block if lines else None)
-    budget, cost = planner.budget, 3 + 2 * opening
+    budget, cost, place = planner.budget, 3 + 2 * opening, placer(varying)
 
     def plan_of_block(scope: Names) -> Spread:
         scope = scope.copy()
@@ -77,26 +77,26 @@ def block_plan(planner: Planner, block: Block, result_plan: Result | None = None
         parts = [(weight * (run.total // total), spread) for weight, total, spread in run.left]
         budget.spend(4 * len(run.states))
         if isinstance(result, Certain):
-            values = _values(result, run, varying, parts)
+            values = _values(result, run, place, parts)
             if not parts:
                 return Spread(values, run.total)
             if values:
                 parts.append((sum(values.values()), Spread(values, sum(values.values()))))
         else:
             for state, weight in run.states.items():
-                scope.update(zip(varying, state, strict=True))
+                place(scope, state)
                 parts.append((weight, result(scope)))
         return planner.mixed(parts, Spread({}, run.total))
 
     return plan_of_block
 
 
-def _values(result: Certain, run: _Run, varying: Sequence[str], failed: list[tuple[int, Spread]]) -> dict[Any, int]:
+def _values(result: Certain, run: _Run, place: Callable[..., None], failed: list[tuple[int, Spread]]) -> dict[Any, int]:
     """The weights of a result that throws no dice. States on which it fails are added to `failed`."""
     values: dict[Any, int] = {}
     scope, value_of = run.scope, result.value
     for state, weight in run.states.items():
-        scope.update(zip(varying, state, strict=True))
+        place(scope, state)
         try:
             value = value_of(scope)
         except (RuleError, Unsettled) as error:
@@ -163,14 +163,15 @@ def _shared_step(run_line: Callable[[Names], Spread | None]) -> Line:
 def _each_state(
     planner: Planner, run_line: Callable[[Names], Spread | None], before: Sequence[str], after: Sequence[str]
 ) -> Line:
-    state_of, budget = picker(after), planner.budget
+    state_of, place, budget = picker(after), placer(before), planner.budget
 
     def advance(run: _Run) -> None:
-        scope, following = run.scope, States()
+        scope = run.scope
+        following: States = {}
         shared = {name: scope[name] for name in after if name in scope and name not in before}
         budget.spend(4 * len(run.states))
         for state, weight in run.states.items():
-            scope.update(zip(before, state, strict=True))
+            place(scope, state)
             if shared:  # A name that is set again starts from its old value in every state.
                 scope.update(shared)
             if (ending := run_line(scope)) is None:
@@ -186,7 +187,7 @@ def _each_state(
 def _random_step(
     planner: Planner, plan: Plan, before: Sequence[str], kept: Sequence[str], is_single: bool, is_read: bool
 ) -> Line:
-    kept_of, budget = picker(kept), planner.budget
+    kept_of, place, budget = picker(kept), placer(before), planner.budget
 
     def advance(run: _Run) -> None:
         scope = run.scope
@@ -196,13 +197,13 @@ def _random_step(
             return
         parts = []
         for state, weight in run.states.items():
-            scope.update(zip(before, state, strict=True))
+            place(scope, state)
             spread = plan(scope)
             budget.weigh(6 + len(spread.weights), run.total, spread.total)
             parts.append((kept_of(scope), weight, spread))
         common = math.lcm(*{spread.total for _, _, spread in parts})
         run.total *= common
-        following = States()
+        following: States = {}
         for state, weight, spread in parts:
             scale = weight * (common // spread.total)
             for value, share in spread.weights.items():

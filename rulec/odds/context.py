@@ -100,6 +100,22 @@ def _keys(values: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(keys)
 
 
+def placer(names: Sequence[str]) -> Callable[[Names, tuple[Any, ...]], None]:
+    """The opposite of `picker`: a function that gives some names their values."""
+    first, second, *_ = *names, "", ""
+
+    def one(scope: Names, values: tuple[Any, ...]) -> None:
+        (scope[first],) = values
+
+    def two(scope: Names, values: tuple[Any, ...]) -> None:
+        scope[first], scope[second] = values
+
+    def any_number(scope: Names, values: tuple[Any, ...]) -> None:
+        scope.update(zip(names, values, strict=True))
+
+    return one if len(names) == 1 else two if len(names) == 2 else any_number
+
+
 def picker(names: Sequence[str]) -> Callable[[Names], tuple[Any, ...]]:
     """A function that gives the values of some names as a tuple."""
     if len(names) > 1:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import groupby
+from itertools import groupby, repeat
 from math import comb
 from typing import Any, NamedTuple, TypeAlias
 
@@ -65,6 +64,8 @@ class FaceByFace:
         self._windows = [_places(reading, counted) for reading in readings]
         self._reducers = [REDUCERS["list" if reading.reducer == "bag" else reading.reducer] for reading in readings]
         self._joins = [reducer.join for reducer in self._reducers]
+        self._copies = [reducer.copies for reducer in self._reducers]
+        self._reads_all = all(len(window) == number for window in self._windows)
         self._done: Summaries = {}
 
     def lists(self, classes: list[FaceClass]) -> dict[Faces, int]:
@@ -106,20 +107,35 @@ class FaceByFace:
 
     def _finish(self, states: dict[int, Summaries], one: FaceClass, other: FaceClass) -> None:
         """The dice that are left are all of one class, all of the other, or mixed."""
-        summary = cache(self._summary)
+        joins = self._joins
         for placed, summaries in states.items():
             left = self._number - placed
-            shares = {0: other.weight**left, left: one.weight**left}
-            if left > 1:
-                shares[1] = (one.weight + other.weight) ** left - sum(shares.values())
-            self._budget.weigh(3 * (len(summaries) + 2) * (2 + len(self._joins)), shares[0])
-            for count, share in shares.items():
-                parts = summary(one, 0, count), summary(other, 0, left - count)
-                extra = list(map(operator.call, self._joins, *parts))
-                self._extend(self._done, summaries, extra, share, (one.face,) * count + (other.face,) * (left - count))
+            ones, others = self._summary(one, 0, left), self._summary(other, 0, left)
+            either = (one.weight + other.weight) ** left
+            self._budget.weigh(3 * (len(summaries) + 2) * (2 + len(joins)), either)
+            unsettled: Summaries = {}
+            for summary, (weight, faces) in summaries.items():
+                key = tuple(map(operator.call, joins, summary, ones))
+                if key == tuple(map(operator.call, joins, summary, others)):  # Earlier dice have settled it.
+                    self._done.setdefault(key, [0, faces + (one.face,) * left])[0] += weight * either
+                else:
+                    unsettled[summary] = [weight, faces]
+            if unsettled:
+                self._finish_apart(unsettled, one, other, left)
+
+    def _finish_apart(self, summaries: Summaries, one: FaceClass, other: FaceClass, left: int) -> None:
+        shares = {0: other.weight**left, left: one.weight**left}
+        if left > 1:
+            shares[1] = (one.weight + other.weight) ** left - sum(shares.values())
+        for count, share in shares.items():
+            parts = self._summary(one, 0, count), self._summary(other, 0, left - count)
+            extra = list(map(operator.call, self._joins, *parts))
+            self._extend(self._done, summaries, extra, share, (one.face,) * count + (other.face,) * (left - count))
 
     def _summary(self, kind: FaceClass, placed: int, count: int) -> list[Any]:
         """What each reading makes of so many dice of one class, after so many others."""
+        if self._reads_all and count and SKIPPED not in kind.values:
+            return list(map(operator.call, self._copies, kind.values, repeat(count)))
         summary = []
         for reducer, window, value in zip(self._reducers, self._windows, kind.values, strict=True):
             copies = min(placed + count, window.stop) - max(placed, window.start)

@@ -3,26 +3,41 @@
 from rulec import ir
 from rulec.ir.builtins import BUILTINS
 from rulec.ir.lowering import Lowered
-from rulec.odds.nodes import Fold
+from rulec.odds.nodes import Finder, Fold, Folded
 from rulec.odds.vague import INFINITY
 from rulec.runtime.dice import Dice, Term
 from rulec.runtime.numbers import Percent
+
+_NEVER = {ir.Local, ir.Literal, Fold}
+_BY_PARTS = {
+    ir.Step,
+    ir.When,
+    ir.Argument,
+    ir.Loop,
+    ir.Compare,
+    ir.Logic,
+    ir.If,
+    ir.Comprehension,
+    ir.MakeRecord,
+    Folded,
+}
 
 
 class Failing:
     """Tells whether a node can fail. Passing a limit does not count: that refuses the question instead."""
 
-    def __init__(self, lowered: Lowered) -> None:
-        self._lowered = lowered
+    def __init__(self, lowered: Lowered, traits: Finder) -> None:
+        self._lowered, self._parts = lowered, traits.parts
         self._nodes: dict[int, tuple[ir.Node, bool]] = {}
         self._functions: dict[str, bool] = {}
 
     def __call__(self, node: ir.Node) -> bool:
-        if isinstance(node, ir.Local | ir.Literal | Fold):
+        if type(node) in _NEVER:
             return False
         known = self._nodes.get(id(node))
         if known is None:
-            known = self._nodes[id(node)] = node, self._itself(node) or any(map(self, ir.children(node)))
+            itself = type(node) not in _BY_PARTS and self._itself(node)
+            known = self._nodes[id(node)] = node, itself or any(map(self.__call__, self._parts(node)))
         return known[1]
 
     def _itself(self, node: ir.Node) -> bool:

@@ -13,6 +13,8 @@ from rulec.odds.nodes import ITEM, Block, Fold
 from rulec.odds.pools import EVERY_FACE, faces_of
 from rulec.odds.readings import SKIPPED, Reading, itself, joined
 from rulec.odds.spread import UNSETTLED, Spread, add_into, certain, in_turn, stopped
+from rulec.odds.sums import added
+from rulec.odds.totals import sum_of
 from rulec.odds.vague import OpenList, Unsettled, Vague
 from rulec.runtime.dice import Dice
 from rulec.runtime.errors import LimitError, RuleError
@@ -103,6 +105,26 @@ def list_plan(planner: Planner, node: ir.Expr, folds: Sequence[Fold] | None) -> 
     turn = _turn(planner, node, lambda scope: scored(scope).map(lambda pair: (pair,)))
     best = _looped(planner, node.loops, turn, lambda _, parts: _first_highest(planner, parts), may_stay_open=False)
     return lambda scope: best(scope).map(lambda found: found[0][0] if found else None)
+
+
+def total_plan(planner: Planner, node: ir.Comprehension) -> Plan:
+    """The sum of random items over ranges. No list is made, and turns with the same odds are added up together."""
+    turn = _turn(planner, node, _as_lists(planner, planner.plan(node.item), node.item))
+
+    def total(_: Names, parts: list[Spread]) -> Spread:
+        alike: dict[object, list[Spread]] = {}
+        for place, part in enumerate(parts):  # Those that can stop keep their order, since the first to stop counts.
+            planner.budget.spend(len(part.weights) // 4)
+            alike.setdefault(place if part.stops else tuple(part.weights.items()), []).append(part)
+        result = certain(0)
+        for group in alike.values():
+            one = group[0].map(sum).reduced()
+            planner.budget.fits(result.total.bit_length() + len(group) * (one.total.bit_length() - 1))
+            result = added(result, sum_of(one, len(group), planner.budget), planner.budget)
+        return result.map(lambda value: (value,))  # As a turn of the loop around this one.
+
+    summed = _looped(planner, node.loops, turn, total, may_stay_open=False)
+    return lambda scope: summed(scope).map(sum)
 
 
 def _as_lists(planner: Planner, item: Plan, node: ir.Expr) -> Plan:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 from rulec import ir
 from rulec.odds.blocks import block_plan
 from rulec.odds.chain import Chain, solve
-from rulec.odds.context import Names, Plan, picker
+from rulec.odds.context import Names, Plan, picker, placer
 from rulec.odds.counters import counters_of
 from rulec.odds.nodes import Block
+from rulec.odds.plain import Certain
 from rulec.odds.pruning import Pruned
-from rulec.odds.spread import Ended, Spread, add_into
+from rulec.odds.spread import Ended, Spread, add_into, stopped
 from rulec.odds.vague import INFINITY, Vague, lowest_of
 from rulec.runtime.errors import RuleError
 
@@ -34,6 +35,8 @@ def looping(planner: Planner, pruned: Pruned, block: Block) -> Plan:
         if isinstance(node, ir.If) and any(isinstance(part, ir.Again) for part in ir.walk(node)):
             return planner.choice(node, result_plan)
         value = planner.plan(node, within)
+        if isinstance(value, Certain):
+            return planner.given(value, lambda _, result: stopped(Ended(result)))
 
         def ending(scope: Names) -> Spread:
             spread = value(scope)
@@ -42,14 +45,14 @@ def looping(planner: Planner, pruned: Pruned, block: Block) -> Plan:
 
         return ending
 
-    once, start_of = block_plan(planner, block, result_plan), picker(names)
+    once, start_of, place = block_plan(planner, block, result_plan), picker(names), placer(names)
     counters, gives_count = counters_of(pruned, planner.context.pruner)
 
     def plan(scope: Names) -> Spread:
         scope = scope.copy()
 
         def step(state: State) -> Spread:
-            scope.update(zip(names, state, strict=True))
+            place(scope, state)
             return once(scope)
 
         loop = _Loop(planner, block, step, [names.index(name) for name in counters])

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeAlias
 
 from rulec import ir
-from rulec.odds.nodes import ITEM, Captured, Finder, Fold, substituted
+from rulec.odds.nodes import ITEM, Captured, Finder, Fold, replaced, rewritten, substituted
 
 _MOST_NODES = 200  # A fold that substitution has made bigger than this is given up.
 
@@ -60,12 +60,15 @@ def folds_in(need: Need) -> Iterator[Fold]:
 
 def rebased(need: Need, values: Mapping[str, ir.Expr | None], traits: Finder) -> Need:
     """A need as seen from before some names were given these values. None is a value that cannot be known there."""
-    if isinstance(need, Fields):
-        return Fields(tuple((name, rebased(inner, values, traits)) for name, inner in need.needs))
     if need is WHOLE:
         return WHOLE
+    if isinstance(need, Fields):
+        return Fields(tuple([(name, rebased(inner, values, traits)) for name, inner in need.needs]))
     folds = []
     for fold in need.folds:
+        if traits(fold).names.isdisjoint(values):
+            folds.append(fold)
+            continue
         used = {name: values[name] for name in traits(fold).names & values.keys()}
         known = {name: value for name, value in used.items() if value is not None and not traits(value).rolls}
         changed = _with_values(fold, known, traits) if len(known) == len(used) else None
@@ -79,10 +82,10 @@ def _with_values(fold: Fold, values: Mapping[str, ir.Expr], traits: Finder) -> F
     if not values:
         return fold
     try:
-        changed = ir.map_children(fold, lambda part: substituted(part, values, traits))
+        changed = rewritten(fold, lambda part: substituted(part, values, traits))
     except Captured:
         return None
-    return changed if all(count < _MOST_NODES for count, _ in enumerate(ir.walk(changed))) else None
+    return changed if traits.size(changed, _MOST_NODES) <= _MOST_NODES else None
 
 
 def up_to(need: Need, counter: str, last: ir.Expr) -> Need:
@@ -92,7 +95,7 @@ def up_to(need: Need, counter: str, last: ir.Expr) -> Need:
 
     def widened(fold: Fold) -> Fold:
         is_at_counter = fold.window == "first" and isinstance(fold.size, ir.Local) and fold.size.name == counter
-        return replace(fold, reducer="list", size=last) if is_at_counter else fold
+        return replaced(fold, reducer="list", size=last) if is_at_counter else fold
 
     return Folds(tuple(map(widened, need.folds)))
 
@@ -120,11 +123,14 @@ def of_mapped(need: Need, made: ir.Expr, item: ir.Expr, condition: ir.Expr | Non
     def composed(fold: Fold) -> Fold | None:
         if fold.window:
             return Fold(fold.span, "bag" if _is_order_free(fold) else "list", item, condition)
+        if isinstance(fold.item, ir.Local) and fold.item.name == ITEM and not fold.condition:
+            is_small = traits.size(item, _MOST_NODES) < _MOST_NODES
+            return Fold(fold.span, fold.reducer, item, condition) if is_small else None
         inner = _with_values(fold, {ITEM: item}, traits)
         if inner is None or condition is None:
             return inner
         both = inner.condition and ir.Logic(fold.span, ir.BOOL, "and", (condition, inner.condition))
-        return replace(inner, condition=both or condition)
+        return replaced(inner, condition=both or condition)
 
     return _through(need, made, composed)
 
@@ -148,7 +154,7 @@ def of_argument(call: ir.Builtin, need: Need, traits: Finder) -> Need:
         return Folds((Fold(span, name, item),))
     if name in ("highest", "lowest") and not traits(call.arguments[1]).rolls:
         raw = Fold(span, "list", item)
-        return _through(need, call, lambda f: replace(raw if f.window else f, window=name, size=call.arguments[1]))
+        return _through(need, call, lambda f: replaced(raw if f.window else f, window=name, size=call.arguments[1]))
     if name == "sorted":
         return _through(need, call, lambda fold: _before_sorting(fold, item))
     if name == "distinct":
@@ -159,4 +165,4 @@ def of_argument(call: ir.Builtin, need: Need, traits: Finder) -> Need:
 def _before_sorting(fold: Fold, item: ir.Expr) -> Fold:
     if _is_order_free(fold):
         return fold
-    return replace(fold, window="lowest", reducer="max") if fold.window else Fold(fold.span, "bag", item)
+    return replaced(fold, window="lowest", reducer="max") if fold.window else Fold(fold.span, "bag", item)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from operator import is_
+from typing import Any, TypeVar
 
 from rulec import ir
-from rulec.ir.traits import TraitFinder, Traits
+from rulec.ir.builtins import BUILTINS
+from rulec.ir.traits import Traits
 
 ITEM = "the item"  # In a Fold, each item of the list in turn.
 _CONSTANT = Traits(frozenset(), False)
-_ORDINARY = {ir.Step, ir.When, ir.Argument, ir.FieldOf, ir.Compare, ir.Arithmetic, ir.Logic, ir.Convert, ir.MakeRecord}
+
+N = TypeVar("N", bound=ir.Node)
 
 
 class Fold(ir.Node):
@@ -56,34 +59,93 @@ class Steps(ir.Statement):
     value: ir.Expr
 
 
-class Finder(TraitFinder):
-    """Finds the traits of the added nodes as well."""
+_BINDING = {ir.Comprehension, ir.Best, ir.Repeat, Block, Fold}
+_SOURCES = {ir.Roll, ir.Fight, AskFight, ir.Odds, ir.Call, Ask, ir.Builtin}  # These may have traits that no part has.
 
-    def _find(self, node: ir.Node) -> Traits:
-        kind = type(node)
-        if kind is ir.Literal:
+
+class Finder:
+    """The traits of nodes, as `ir.traits` defines them, for the added nodes too. It also remembers their parts.
+
+    A small question spends most of its time being planned, so each node is taken apart only once.
+    """
+
+    def __init__(self, functions: Mapping[str, ir.Function]) -> None:
+        self._functions = functions
+        self._known: dict[int, tuple[Traits, list[ir.Node], ir.Node]] = {}  # Holding a node keeps its id in use.
+        self._locals: dict[str, Traits] = {}
+
+    def _of(self, node: ir.Node) -> Traits:
+        if type(node) is ir.Local:
+            if node.name not in self._locals:
+                self._locals[node.name] = Traits(frozenset((node.name,)), False)
+            return self._locals[node.name]
+        if type(node) is ir.Literal:
             return _CONSTANT
-        if kind in _ORDINARY:  # Most nodes are, and a small question spends a fifth of its time here.
-            found = _CONSTANT
-            for part in map(self, ir.children(node)):
-                if part is not _CONSTANT:
-                    found = part if found is _CONSTANT else Traits(found.names | part.names, found.rolls or part.rolls)
-            return found
-        traits = super()._find(node)
+        return (self._known.get(id(node)) or self._find(node))[0]
+
+    __call__ = _of
+
+    def parts(self, node: ir.Node) -> list[ir.Node]:
+        """The nodes directly inside a node."""
+        return (self._known.get(id(node)) or self._find(node))[1]
+
+    def size(self, node: ir.Node, most: int) -> int:
+        """How many nodes an expression has, counted not much further than `most`."""
+        found = [node]
+        for part in found:
+            if len(found) > most:
+                break
+            if type(part) is not ir.Local and type(part) is not ir.Literal:
+                found += self.parts(part)
+        return len(found)
+
+    def _find(self, node: ir.Node) -> tuple[Traits, list[ir.Node], ir.Node]:
+        parts, found = ir.children(node), _CONSTANT
+        for part in parts:
+            inner = self._of(part)
+            if inner.names >= found.names and inner.rolls >= found.rolls:
+                found = inner
+            elif inner.rolls > found.rolls or not inner.names <= found.names:
+                found = Traits(found.names | inner.names, found.rolls or inner.rolls)
+        if type(node) in _SOURCES:
+            found = self._with_own(node, found)
+        elif type(node) in _BINDING:
+            found = Traits(self._free(node, found.names), found.rolls and type(node) is not Fold)
+        known = self._known[id(node)] = found, parts, node
+        return known
+
+    def _with_own(self, node: ir.Node, inner: Traits) -> Traits:
+        if isinstance(node, ir.Builtin):
+            return Traits(inner.names | {ir.SCENE}, inner.rolls) if BUILTINS[node.name].sees_fight else inner
+        if not isinstance(node, ir.Call):
+            return Traits(inner.names, not isinstance(node, ir.Odds))
+        function = self._functions[node.name]
+        return Traits(inner.names | {ir.SCENE} if function.sees_fight else inner.names, inner.rolls or function.rolls)
+
+    def _free(self, node: ir.Node, mentioned: frozenset[str]) -> frozenset[str]:
+        """The names that a node takes from outside, where it gives some of its own."""
+        if isinstance(node, Fold):
+            return mentioned - {ITEM}
         if isinstance(node, Block):
-            return Traits(self.live(node.body, self(node.result).names)[0], traits.rolls)
+            return self.live(node.body, self._of(node.result).names)[0]
         if isinstance(node, ir.Repeat):
-            inner = self.live(node.body, frozenset())[0] - {loop.name for loop in node.loops}
-            head = super()._find(ir.Repeat(node.span, node.loops, node.condition, ()))
-            return Traits(inner | head.names, traits.rolls)
-        return Traits(traits.names - {ITEM}, False) if kind is Fold else traits
+            names = self.live(node.body, frozenset())[0]
+        else:
+            assert isinstance(node, (ir.Comprehension, ir.Best))
+            names = self._of(node.item).names
+            names |= self._of(node.score).names if isinstance(node, ir.Best) else frozenset()
+        if node.condition is not None:
+            names |= self._of(node.condition).names
+        for loop in reversed(node.loops):
+            names = names - {loop.name} | self._of(loop).names
+        return names
 
     def live(self, lines: Iterable[ir.Statement], at_end: frozenset[str]) -> list[frozenset[str]]:
         """The names that are still to be read before each line, and after the last."""
         found = [at_end]
         for line in reversed(list(lines)):
             kept = found[-1] if isinstance(line, ir.Repeat) else found[-1].difference(assigned(line))
-            found.append(kept | self(line).names)
+            found.append(kept | self._of(line).names)
         return found[::-1]
 
 
@@ -98,20 +160,54 @@ def packed(like: ir.Node, items: Iterable[ir.Expr]) -> ir.Expr:
     return ir.Builtin(like.span, ir.Internal.PLAN, "a tuple", tuple(items))
 
 
+def rewritten(node: N, change: Callable[[ir.Expr], ir.Expr]) -> N:
+    """`ir.map_children`, but a node in which nothing changes is kept, and with it all that is known of it."""
+    fields, changed = vars(node), {}
+    for name, value in fields.items():
+        if type(value) is tuple or isinstance(value, ir.Node):
+            new = _rewritten(value, change)
+            if new is not value:
+                changed[name] = new
+    if not changed:
+        return node
+    copy = object.__new__(type(node))
+    vars(copy).update(fields, **changed)
+    return copy
+
+
+def _rewritten(value: Any, change: Callable[[ir.Expr], ir.Expr]) -> Any:
+    if isinstance(value, ir.Expr):
+        return change(value)
+    if type(value) is tuple:
+        items = [_rewritten(item, change) for item in value]
+        return value if all(map(is_, items, value)) else tuple(items)
+    return rewritten(value, change) if isinstance(value, ir.Node) else value
+
+
+def replaced(node: N, **changes: Any) -> N:
+    """`dataclasses.replace` in a third of the time; the node itself if nothing changes."""
+    fields = vars(node)
+    if all(map(is_, changes.values(), map(fields.__getitem__, changes))):
+        return node
+    copy = object.__new__(type(node))
+    vars(copy).update(fields, **changes)
+    return copy
+
+
 class Captured(Exception):
     """A substitution would put a name inside a loop that gives it another meaning."""
 
 
 def substituted(expr: ir.Expr, values: Mapping[str, ir.Expr], traits: Finder) -> ir.Expr:
     """An expression with some of its free names replaced."""
-    used = traits(expr).names & values.keys()
+    if isinstance(expr, ir.Local):
+        return values.get(expr.name, expr)
+    used = traits(expr).names.intersection(values)
     if not used:
         return expr
-    if isinstance(expr, ir.Local):
-        return values[expr.name]
-    if isinstance(expr, ir.Comprehension | ir.Best):
+    if isinstance(expr, (ir.Comprehension, ir.Best)):
         bound = {loop.name for loop in expr.loops}
         if bound & used or any(bound & traits(values[name]).names for name in used):
             raise Captured
     inner = {name: values[name] for name in used}
-    return ir.map_children(expr, lambda child: substituted(child, inner, traits))
+    return rewritten(expr, lambda child: substituted(child, inner, traits))

@@ -1,7 +1,8 @@
 """Functions for the nodes that throw no dice: generated code, compiled when it is first needed.
 
 Compiling even one comparison takes longer than most small questions do, so the few shapes that pools are read by
-(thresholds, tallies of them, and values only put together) are called directly.
+(thresholds, tallies of them, and values only put together) are called directly, and `simple` nodes are
+compiled only once they have been worked out often.
 """
 
 from __future__ import annotations
@@ -9,31 +10,22 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from rulec import ir
 from rulec.odds import vague
 from rulec.odds.context import Names, Plan, picker
+from rulec.odds.simple import TALLIES, TESTS, NotSimple, Value, simple_value
 from rulec.odds.spread import Cut, Failure, Spread, stopped
 from rulec.odds.vague import Unsettled, Vague
-from rulec.runtime.dice import pool
+from rulec.runtime.dice import Dice, Term
 from rulec.runtime.errors import RuleError
 
 if TYPE_CHECKING:
     from rulec.odds.planning import Planner
 
-Value: TypeAlias = Callable[[Names], Any]
-"""Gives a node's value, or raises RuleError or Unsettled."""
-
-_TESTS = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_TALLIES: dict[str, Callable[[Any], Any]] = {"count": sum, "any": any, "all": all}
+_WORTH_COMPILING = 1500  # Going through so many nodes as closures costs about as much as compiling them.
+_MOST_SIMPLE = 100  # Nodes in one closure.
 
 
 class Certain:
@@ -71,8 +63,7 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
                 return lambda scope: one(scope) and other(scope)
             return lambda scope: one(scope) or other(scope)
         case ir.Pool(count=ir.Local(name=name)):
-            die = str(node.die)
-            return lambda scope: pool(scope[name], die) if type(scope[name]) is int else _too_vague(scope[name])
+            return lambda scope: _pool(scope[name], node.die)
         case ir.MakeList(items=items) | ir.Builtin(name="a tuple", arguments=items) if all(map(_is_atom, items)):
             values = [plain_value(planner, item) for item in items]
             return lambda scope: tuple([value(scope) for value in values])
@@ -84,12 +75,14 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
     return _generated(planner, node)
 
 
-def _too_vague(value: Vague) -> NoReturn:
-    raise vague.unsettled(value)
+def _pool(number: Any, die: Term) -> Dice:
+    if type(number) is not int:
+        raise vague.unsettled(number)
+    return Dice.of([die._replace(number=number).checked()])
 
 
 def _is_atom(node: ir.Expr) -> bool:
-    return isinstance(node, ir.Local | ir.Literal)
+    return isinstance(node, (ir.Local, ir.Literal))
 
 
 def _is_threshold(node: ir.Compare) -> bool:
@@ -109,13 +102,15 @@ def _is_tally(node: ir.Comprehension) -> bool:
 
 def _tally(planner: Planner, node: ir.Builtin, tests: ir.Comprehension) -> Value:
     assert isinstance(tests.item, ir.Compare)
-    test, reduce, context = _TESTS[tests.item.operator], _TALLIES[node.name], planner.context
+    test, reduce, context = TESTS[tests.item.operator], TALLIES[node.name], planner.context
     items, target = plain_value(planner, tests.loops[0].source), plain_value(planner, tests.item.right)
-    general = _generated(planner, node)
+    general: Value | None = None
 
     def value(scope: Names) -> Any:
+        nonlocal general
         listed, number = items(scope), target(scope)
         if context.has_vague and context.is_vague((listed, number)):
+            general = general or _generated(planner, node)
             return general(scope)
         context.budget.spend(len(listed) >> 3)
         return reduce(map(test, listed, repeat(number)))
@@ -125,7 +120,7 @@ def _tally(planner: Planner, node: ir.Builtin, tests: ir.Comprehension) -> Value
 
 def _threshold(sign: str, left: Value, right: Value) -> Value:
     """The test that most pools put to each face."""
-    test = _TESTS[sign]
+    test = TESTS[sign]
 
     def value(scope: Names) -> Any:
         one, other = left(scope), right(scope)
@@ -139,17 +134,29 @@ def _generated(planner: Planner, node: ir.Expr) -> Value:
     values_of, spend = picker(names), context.budget.spend
     compiled: Callable[..., Any] | None = None
     interpreted: Plan | None = None
+    simple: Value | None = None
+    turns = 0  # How many more times the closure is used; if negative, for ever.
 
     def value(scope: Names) -> Any:
-        nonlocal compiled, interpreted
+        nonlocal compiled, interpreted, simple, turns
         values = values_of(scope)
         if context.has_vague and context.is_vague(values):
             interpreted = interpreted or planner.interpreted(node)
             context.budget.spend(30)
             return only(interpreted(scope))
-        if compiled is None:
-            compiled = context.host.compile(node, names)
         spend(1)  # This also counts the steps that the last call took.
+        if compiled is None:
+            try:
+                if simple is None and (size := planner.traits.size(node, _MOST_SIMPLE)) <= _MOST_SIMPLE:
+                    simple, turns = simple_value(node, context), _WORTH_COMPILING // size
+                    if isinstance(node, ir.Builtin) and node.name in TALLIES:
+                        turns = -1
+                if simple and turns:
+                    turns -= 1
+                    return simple(scope)
+            except NotSimple:
+                pass
+            compiled = context.host.compile(node, names)
         return compiled(*values)
 
     return value

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import product
+from operator import attrgetter
 from typing import Any
 
 from rulec import ir
@@ -14,7 +15,8 @@ from rulec.odds.context import Context, Names, Plan
 from rulec.odds.needs import WHOLE, Need
 from rulec.odds.nodes import Ask, AskFight, Block, Folded, packed
 from rulec.odds.operations import Operation
-from rulec.odds.plain import Certain, Value, only, plain_value
+from rulec.odds.plain import Certain, only, plain_value
+from rulec.odds.simple import Value
 from rulec.odds.spread import NESTED, Combinations, Cut, Failure, Spread, add_into, certain, in_turn, mix, stopped
 from rulec.odds.sums import added, compared, is_whole
 from rulec.odds.totals import total_of
@@ -31,7 +33,7 @@ def rule_plan(context: Context, name: str, need: Need = WHOLE) -> Plan:
         pruned = context.pruner.rule(name, need)
         assert pruned is not None
         planner = Planner(context, name)
-        block = context.pruner.arranger.arranged(pruned.block)
+        block = context.pruner.arranger.arranged(pruned.block, is_rule=True)
         plan = planner.plan(block) if pruned.changing is None else loops.looping(planner, pruned, block)
         names = context.traits(block).names | {parameter.name for parameter in pruned.changing or ()}
         context.rules[name, need] = context.remembering(plan, sorted(names))
@@ -69,7 +71,7 @@ class Planner:
         if not (traits.rolls or isinstance(node, Block)):
             return Certain(self, node)
         plan = self.interpreted(node)
-        is_remembered = isinstance(node, ir.Call | ir.Roll)
+        is_remembered = isinstance(node, (ir.Call, ir.Roll))
         if within is None or is_remembered or traits.names >= self.traits(within).names:
             return plan
         return self.context.remembering(plan, sorted(traits.names))
@@ -96,6 +98,13 @@ class Planner:
                 return lists.pool_plan(self, node, None)
             case ir.Roll():
                 return self._roll(node)
+            case ir.Builtin(name="count" | "sum", type=ir.Int(), arguments=(Folded(operand=made),)) if isinstance(
+                made, ir.Comprehension
+            ) and all(isinstance(loop.source, ir.Range) for loop in made.loops):
+                return lists.total_plan(self, made)
+            case ir.FieldOf(owner=ir.Expr(type=ir.RecordType(record))):
+                owner, field = self.plan(node.owner, node), attrgetter(self.context.host.attribute(record, node.name))
+                return lambda scope: self.mapped(owner(scope), field)
             case ir.Comprehension() | ir.Best():
                 return lists.list_plan(self, node, None)
             case ir.Call() if self.context.host.lowered.functions[node.name].rolls:
@@ -149,6 +158,11 @@ class Planner:
         self.budget.hold(len(spread.weights) + len(spread.stops), spread.total.bit_length())
         return spread
 
+    def mapped(self, spread: Spread, change: Callable[[Any], Any]) -> Spread:
+        """`Spread.map`, within the budget."""
+        self.budget.weigh(4 + 4 * len(spread.weights), spread.total)
+        return spread.map(change)
+
     def then(self, spread: Spread, follow: Callable[[Any], Spread]) -> Spread:
         """`Spread.then`, within the budget."""
         self.budget.spend(4 * len(spread.weights))
@@ -174,13 +188,16 @@ class Planner:
         if not any(self.traits(node).rolls for node in nodes):
             return Certain(self, packed(within, nodes))
         plans = [self.plan(node, within) for node in nodes]
+        last: Combinations | None = None
 
         def plan(scope: Names) -> Spread:
+            nonlocal last
             spreads = [part(scope) for part in plans]
             size = math.prod([len(spread.weights) for spread in spreads])
             self.budget.hold(size)
             self.budget.spend(4 + size // 2)
-            return in_turn(spreads, Combinations(spreads))
+            last = Combinations(spreads, last)
+            return in_turn(spreads, last)
 
         return plan
 

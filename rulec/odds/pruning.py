@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from rulec import ir
@@ -12,7 +11,20 @@ from rulec.odds import needs
 from rulec.odds.arranging import Arranger
 from rulec.odds.failing import Failing, results
 from rulec.odds.needs import WHOLE, Fields, Folds, Need, Reads, least, note, rebased
-from rulec.odds.nodes import ITEM, Ask, AskFight, Block, Captured, Finder, Fold, Folded, assigned, substituted
+from rulec.odds.nodes import (
+    ITEM,
+    Ask,
+    AskFight,
+    Block,
+    Captured,
+    Finder,
+    Fold,
+    Folded,
+    assigned,
+    replaced,
+    rewritten,
+    substituted,
+)
 
 
 class Pruned(NamedTuple):
@@ -29,7 +41,7 @@ class Pruner:
     def __init__(self, lowered: Lowered) -> None:
         self.lowered = lowered
         self.traits = Finder(lowered.functions)
-        self.can_fail = Failing(lowered)
+        self.can_fail = Failing(lowered, self.traits)
         self.arranger = Arranger(self.traits, self.can_fail)
         self._rules: dict[tuple[str, Need, bool], Pruned | None] = {}
 
@@ -79,23 +91,23 @@ class _Pass:
                 need = rebased(reads.pop(line.name, least(line.value.type)), {line.name: None}, self.traits)
                 self._rebase(reads, {line.name: line.value})
                 if is_read or self.as_generated or self.can_fail(line.value):
-                    kept.append(ir.Step(line.span, line.name, self.expr(line.value, need, reads)))
+                    kept.append(replaced(line, value=self.expr(line.value, need, reads)))
             elif isinstance(line, ir.When):
                 result = self.expr(line.result, self.need, reads)
-                kept.append(ir.When(line.span, self.expr(line.condition, WHOLE, reads), result))
+                kept.append(replaced(line, condition=self.expr(line.condition, WHOLE, reads), result=result))
             elif isinstance(line, ir.Repeat):
                 kept.append(self._repeat(line, reads))
             else:
-                kept.append(ir.map_children(line, lambda part: self.expr(part, WHOLE, reads)))
+                kept.append(rewritten(line, lambda part: self.expr(part, WHOLE, reads)))
         return tuple(reversed(kept))
 
     def _repeat(self, line: ir.Repeat, reads: Reads) -> ir.Repeat:
         self._rebase(reads, dict.fromkeys(assigned(line)))
         carried = self.traits(line).names | reads.keys() & assigned(line)
         inner: Reads = dict.fromkeys(carried, WHOLE)
-        head = ir.map_children(replace(line, body=()), lambda part: self.expr(part, WHOLE, {}))
+        head = rewritten(replaced(line, body=()), lambda part: self.expr(part, WHOLE, {}))
         reads.update(inner)
-        return replace(head, body=self.lines(line.body, inner))
+        return replaced(head, body=self.lines(line.body, inner))
 
     def _rebase(self, reads: Reads, values: dict[str, ir.Expr | None]) -> None:
         for name, need in reads.items():
@@ -103,12 +115,12 @@ class _Pass:
                 reads[name] = rebased(need, values, self.traits)
 
     def expr(self, node: ir.Expr, need: Need, reads: Reads) -> ir.Expr:
+        if type(node) is ir.Local:
+            note(reads, node.name, need)
+            return node
+        if type(node) is ir.Literal:
+            return node
         match node:
-            case ir.Local():
-                note(reads, node.name, need)
-                return node
-            case ir.Literal():
-                return node
             case ir.FieldOf() if node.owner.type is not ir.DICE:
                 return self._parts(node, reads, node.owner, Fields(((node.name, need),)))
             case ir.Call():
@@ -142,24 +154,24 @@ class _Pass:
             case ir.MakeRecord(type=ir.RecordType(name)), Fields():
                 is_result = self.pruner.lowered.book.records[name].result_of is not None
                 fields = [self._field(argument, need, reads, may_drop=is_result) for argument in node.arguments]
-                return replace(node, arguments=tuple(fields))
+                return replaced(node, arguments=tuple(fields))
             case ir.With(), Fields():
                 wanted = dict(need.needs)
                 changes = [c for c in node.changes if c.name in wanted or self.as_generated or self.can_fail(c.value)]
                 rest = Fields(tuple(entry for entry in need.needs if all(c.name != entry[0] for c in changes)))
                 owner = self.expr(node.owner, rest, reads)
                 fields = [self._field(change, need, reads, may_drop=False) for change in changes]
-                return replace(node, owner=owner, changes=tuple(fields)) if fields else owner
+                return replaced(node, owner=owner, changes=tuple(fields)) if fields else owner
             case ir.Fight(), Fields():
                 sides = tuple(self.expr(side, WHOLE, reads) for side in node.sides)
                 return AskFight(node.span, node.type, node.combat, sides, frozenset(dict(need.needs)))
             case (ir.Otherwise(), _) | (ir.Convert(type=ir.RecordType() | ir.OptionalType(ir.RecordType())), _):
-                return ir.map_children(node, lambda part: self.expr(part, need, reads))
+                return rewritten(node, lambda part: self.expr(part, need, reads))
             case ir.Convert(type=ir.ListType(ir.Int() as type)), Folds():
                 item = ir.Convert(node.span, type, needs.each_item(node.operand), node.subject)
                 return self._parts(node, reads, node.operand, self._mapped(need, node, item, None))
             case ir.Arithmetic(), Folds():
-                return ir.map_children(node, lambda part: self.expr(part, needs.of_part(need), reads))
+                return rewritten(node, lambda part: self.expr(part, needs.of_part(need), reads))
             case ir.Roll() | ir.MakeList(), Folds():
                 return self._folded(self._parts(node, reads), need, reads)
         return self._parts(node, reads)
@@ -167,14 +179,15 @@ class _Pass:
     def _parts(self, node: ir.Expr, reads: Reads, special: ir.Expr | None = None, need: Need = WHOLE) -> ir.Expr:
         """A node that needs the whole of each part, except for one."""
         if self.traits(node).rolls:
-            return ir.map_children(node, lambda part: self.expr(part, need if part is special else WHOLE, reads))
+            return rewritten(node, lambda part: self.expr(part, need if part is special else WHOLE, reads))
         self._plain_parts(node, reads, special, need)
         return node
 
     def _plain_parts(self, node: ir.Node, reads: Reads, special: ir.Expr | None = None, need: Need = WHOLE) -> None:
-        for part in ir.children(node):
+        work = self._generated()
+        for part in self.traits.parts(node):
             if isinstance(part, ir.Expr):
-                self._generated().expr(part, need if part is special else WHOLE, reads)
+                work.expr(part, need if part is special else WHOLE, reads)
             else:
                 self._plain_parts(part, reads)
 
@@ -186,7 +199,7 @@ class _Pass:
         if may_drop and not (field.name in wanted or self.as_generated or self.can_fail(field.value)):
             return ir.Argument(field.span, field.name, ir.Literal(field.span, ir.NONE, None))
         value = self.expr(field.value, wanted.get(field.name, least(field.value.type)), reads)
-        return ir.Argument(field.span, field.name, value)
+        return replaced(field, value=value)
 
     def _folded(self, node: ir.Expr, need: Need, reads: Reads) -> ir.Expr:
         if not isinstance(need, Folds) or not self.traits(node).rolls:
@@ -209,7 +222,7 @@ class _Pass:
         work = self if self.traits(node).rolls else self._generated()
         inner: Reads = {}
         bound = {loop.name for loop in node.loops}
-        rest = ir.map_children(replace(node, loops=node.loops[1:]), lambda part: work.expr(part, WHOLE, inner))
+        rest = rewritten(replaced(node, loops=node.loops[1:]), lambda part: work.expr(part, WHOLE, inner))
         if isinstance(first.source, ir.Range) and bound.isdisjoint(self.traits(first.source).names):
             last = first.source.high
             if len(node.loops) == 1 and not self.traits(last).rolls:
@@ -219,7 +232,7 @@ class _Pass:
         source = work.expr(first.source, source_need, reads)
         if work is not self or self.as_generated:
             return node
-        pruned = replace(rest, loops=(ir.Loop(first.span, first.name, source), *rest.loops))
+        pruned = replaced(rest, loops=(ir.Loop(first.span, first.name, source), *rest.loops))
         return self._folded(pruned, need, reads) if self.traits(rest).rolls else pruned
 
     def _note_outside(self, inner: Reads, bound: set[str], reads: Reads) -> None:
@@ -243,18 +256,7 @@ class _Pass:
         function = self.pruner.lowered.functions[node.name]
         if not function.rolls and not any(self._has_parts(argument.value.type) for argument in node.arguments):
             return self._parts(node, reads)
-        # The caller's names in the need become further parameters, under names that the rule cannot have.
-        outside = {
-            part.name: part
-            for fold in needs.folds_in(need)
-            for part in ir.walk(fold)
-            if isinstance(part, ir.Local) and part.name in self.traits(fold).names
-        }
-        renamed = {name: ir.Local(local.span, local.type, f"{name} outside") for name, local in outside.items()}
-        if any(ir.SCENE in self.traits(fold).names for fold in needs.folds_in(need)):
-            need, outside = WHOLE, {}
-        need = rebased(need, renamed, self.traits)
-        extras = [ir.Argument(local.span, f"{name} outside", local) for name, local in outside.items()]
+        need, extras = self._passed_on(need)
         values = {argument.name: argument.value for argument in (*node.arguments, *extras)}
         pruned = self.pruner.rule(node.name, need, as_generated=not function.rolls)
         work = self if self.traits(node).rolls else self._generated()
@@ -262,10 +264,27 @@ class _Pass:
         for argument in (*node.arguments, *(extras if function.rolls else ())):
             read = pruned.reads.get(argument.name, least(argument.value.type)) if pruned else WHOLE
             value = work.expr(argument.value, rebased(read, values, self.traits), reads)
-            arguments.append(ir.Argument(argument.span, argument.name, value))
+            arguments.append(replaced(argument, value=value))
         if function.rolls:
             return Ask(node.span, node.type, node.name, tuple(arguments), need)
         return ir.Call(node.span, node.type, node.name, tuple(arguments)) if work is self else node
+
+    def _passed_on(self, need: Need) -> tuple[Need, list[ir.Argument]]:
+        """A need as a called rule sees it: the caller's names in it are further arguments, which it cannot name."""
+        folds = [fold for fold in needs.folds_in(need) if self.traits(fold).names]
+        if not folds:
+            return need, []
+        if any(ir.SCENE in self.traits(fold).names for fold in folds):
+            return WHOLE, []
+        outside = {
+            part.name: part
+            for fold in folds
+            for part in ir.walk(fold)
+            if isinstance(part, ir.Local) and part.name in self.traits(fold).names
+        }
+        renamed = {name: ir.Local(local.span, local.type, f"{name} outside") for name, local in outside.items()}
+        extras = [ir.Argument(local.span, f"{name} outside", local) for name, local in outside.items()]
+        return rebased(need, renamed, self.traits), extras
 
     def _has_parts(self, type: ir.Type) -> bool:
         """Whether it can pay to find out how much of a value a rule reads."""

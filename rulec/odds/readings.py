@@ -82,6 +82,7 @@ def joined(parts: Iterable[Spread], readings: Sequence[Reading], budget: Budget)
     """Independent lists end to end, one part at a time."""
     ways = [_for_parts(reading) for reading in readings]
     joins = [reducer.join for reducer, _ in ways]
+    cost = 2 + sum(4 if isinstance(reducer.empty, (tuple, frozenset)) else 1 for reducer, _ in ways)
 
     def summary(items: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(
@@ -98,7 +99,7 @@ def joined(parts: Iterable[Spread], readings: Sequence[Reading], budget: Budget)
             budget.spend(sum(4 + 2 * len(items) * len(ways) for items in part.weights))
             for items, weight in part.weights.items():
                 classes.setdefault(summary(items), [0, items])[0] += weight
-        budget.weigh(len(examples) * len(classes) * (2 + len(ways)), so_far.total, part.total)
+        budget.weigh(len(examples) * len(classes) * cost, so_far.total, part.total)
         weights: dict[Any, int] = {}
         longer = {}
         for state, weight in so_far.weights.items():

@@ -88,13 +88,17 @@ class Spread:
 class Combinations(Mapping[tuple[Any, ...], int]):
     """The weights of every tuple of one value from each of several spreads, without the cost of a dict of them."""
 
-    __slots__ = ("_parts", "_weights")
+    __slots__ = ("_factors", "_parts", "_weights")
 
-    def __init__(self, spreads: Sequence[Spread]) -> None:
+    def __init__(self, spreads: Sequence[Spread], last: Combinations | None = None) -> None:
+        """From one state of a loop to the next the values often shift, and the `last` weights serve again."""
         self._parts = [spread.weights for spread in spreads]
-        self._weights = list(self._parts[0].values())
-        for part in self._parts[1:]:
-            others = list(part.values())
+        self._factors: list[list[int]] = [list(part.values()) for part in self._parts]
+        self._weights: list[int] = self._factors[0]
+        if last is not None and last._factors == self._factors:
+            self._weights = last._weights
+            return
+        for others in self._factors[1:]:
             self._weights = [weight * other for weight in self._weights for other in others]
 
     def __getitem__(self, values: tuple[Any, ...]) -> int:
@@ -150,7 +154,8 @@ def mix(parts: Iterable[tuple[int, Spread]], total: int, stops: Stops = NO_STOPS
 
 def in_turn(spreads: Iterable[Spread], weights: Mapping[Any, int]) -> Spread:
     """Independent spreads, one after another, given the weights of what their values come to together."""
-    total, going, stops = 1, 1, dict[Hashable, int]()
+    total = going = 1
+    stops: dict[Hashable, int] = {}
     for spread in spreads:
         if stops:
             stops = {stop: weight * spread.total for stop, weight in stops.items()}

@@ -10,7 +10,7 @@ from math import comb
 from rulec.odds.budget import Budget
 from rulec.odds.depth import Depth
 from rulec.odds.spread import Spread, certain
-from rulec.odds.sums import added, product_cost, unpacked, width_for
+from rulec.odds.sums import added, is_whole, product_cost, unpacked, width_for
 from rulec.odds.vague import INFINITY, Vague
 from rulec.runtime.dice import Dice, Term
 
@@ -129,19 +129,20 @@ def _kept(die: Spread, number: int, counted: slice, budget: Budget, below: int |
     """The total of those of so many dice that count, which are the highest or the lowest of them."""
     kept = len(range(number)[counted])
     if kept == number or not kept:
-        return _sum(die, kept, budget)
+        return sum_of(die, kept, budget)
     if not counted.start:
         return _highest(die, number, kept, budget, below)
     return _highest(die.map(operator.neg), number, kept, budget, None).map(operator.neg)
 
 
-def _sum(die: Spread, number: int, budget: Budget) -> Spread:
+def sum_of(die: Spread, number: int, budget: Budget) -> Spread:
+    """The total of so many independent numbers with the same odds."""
     if number <= 1:
         return die if number else certain(0)
-    low, sides = min(die.weights), len(die.weights)
-    if sides == die.total == max(die.weights) - low + 1:
-        return _uniform_sum(number, sides, low, budget)
-    half = _sum(die, number // 2, budget)
+    sides = len(die.weights)
+    if sides == die.total and is_whole(die) and sides == max(die.weights) - min(die.weights) + 1:
+        return _uniform_sum(number, sides, min(die.weights), budget)
+    half = sum_of(die, number // 2, budget)
     double = added(half, half, budget)
     budget.hold(len(double.weights))
     return added(double, die, budget) if number % 2 else double
@@ -205,7 +206,7 @@ def _capped_at(spread: Spread, bound: int) -> Spread:
 
 def _exploding_sum(die: Exploding, number: int, depth: Depth, budget: Budget) -> Spread:
     """The faces that end the dice, and the top face for each explosion."""
-    ends = _sum(Spread(die.last, die.sides - die.tops), number, budget)
+    ends = sum_of(Spread(die.last, die.sides - die.tops), number, budget)
     least = min(ends.weights)
 
     def capped(bound: int) -> Spread:

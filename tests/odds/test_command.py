@@ -67,9 +67,9 @@ def test_json_holds_fractions_of_any_length(rulec):
     assert len(json.loads(rulec("odds", "5000d10kh1", "--json").stdout)["outcomes"][0]["chance"]) == 5003
 
 
-def test_json_gives_a_cut_chance_as_its_bounds(rulec):
+def test_json_gives_a_cut_chance_as_the_figure_shown(rulec):
     [outcome] = json.loads(rulec("odds", "chance(d6!! == d6!!)", "--json").stdout)["outcomes"]
-    assert Fraction(outcome["value"]["low"]) <= Fraction(1, 7) <= Fraction(outcome["value"]["high"])
+    assert isinstance(outcome["value"], str) and abs(Fraction(outcome["value"]) - Fraction(1, 7)) < 1e-12
 
 
 def test_csv(rulec):

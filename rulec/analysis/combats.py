@@ -82,7 +82,9 @@ def _check_rounds(checker: Checker, lines: dict[str, tree.CombatLine]) -> None:
         if name in lines:
             message = f"`{name}` does nothing in a combat with{'' if has_rounds else 'out'} rounds."
             fix = f"Take it out, or {'take out the' if has_rounds else 'add an'} `initiative` line, which makes rounds."
-            checker.report.error("misplaced", lines[name].name.span, message, fix)
+            is_harmless = name in ("starts", "order")  # The others are rules that would never be applied.
+            report = checker.report.warning if is_harmless else checker.report.error
+            report("misplaced", lines[name].name.span, message, fix)
 
 
 def _setting(checker: Checker, line: tree.CombatLine) -> str | ir.Expr | None:

@@ -58,9 +58,7 @@ def _needs_converting(source: ir.Type, target: ir.Type) -> bool | None:
         return False
     match source, target:
         case ir.Int(), ir.Int():
-            above = target.low is None or (source.low is not None and source.low >= target.low)
-            below = target.high is None or (source.high is not None and source.high <= target.high)
-            return not (above and below) or bool(target.die and target.die.faces)
+            return not target.spans(source) or bool(target.die and target.die.faces)
         case (ir.Int(), ir.NUMBER) | (ir.Int() | ir.NUMBER, ir.CHANCE) | (ir.CHANCE, ir.NUMBER):
             return False
         case (ir.Int(), ir.DICE) | (ir.PERCENT, ir.CHANCE):

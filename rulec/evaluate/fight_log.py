@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from rulec.analysis.words import series
@@ -60,7 +61,8 @@ def ending(cast: Cast, result: FightResult[Any]) -> str:
 def _sentences(cast: Cast, event: Event) -> Iterator[str]:
     yield _what(cast, event)
     if event.dice:
-        yield f"Rolls {series(map(_throw, event.dice))}."
+        groups = groupby(event.dice, lambda throw: _purpose(cast, event, throw.rule))
+        yield f"Rolls {'; '.join(series(map(_throw, throws)) + purpose for purpose, throws in groups)}."
     shown = [change for change in event.changes if cast.field(change.field)]
     for number in dict.fromkeys(change.fighter for change in shown):
         changes = (_change(cast, change) for change in shown if change.fighter == number)
@@ -100,6 +102,14 @@ def _what(cast: Cast, event: Event) -> str:
         case "fled":
             return f"{who} flees."
     return f"{who} is out."
+
+
+def _purpose(cast: Cast, event: Event, rule: str) -> str:
+    """What dice were thrown for, where the event does not say so already."""
+    if rule.startswith(("tactic of ", "target of ")):
+        return " to choose"
+    is_said = event.action in (None, rule) or " " in rule or not rule
+    return "" if is_said else f" for {cast.action(rule)}"
 
 
 def _throw(throw: Throw) -> str:

@@ -41,6 +41,11 @@ class Int:
     high: int | None = None
     die: Term | None = None
 
+    def spans(self, other: "Int") -> bool:
+        """Whether this range takes in all of another."""
+        above = self.low is None or (other.low is not None and other.low >= self.low)
+        return above and (self.high is None or (other.high is not None and other.high <= self.high))
+
 
 INT = Int()
 

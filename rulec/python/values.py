@@ -145,9 +145,7 @@ def _item(value: ir.ItemOf, scope: Scope) -> Code:
 
 
 def _fits(source: ir.Int, target: ir.Int) -> bool:
-    above = target.low is None or (source.low is not None and source.low >= target.low)
-    below = target.high is None or (source.high is not None and source.high <= target.high)
-    return above and below and skipping_die(target) in (None, skipping_die(source))
+    return target.spans(source) and skipping_die(target) in (None, skipping_die(source))
 
 
 def changes_nothing(source: ir.Type, target: ir.Type) -> bool:

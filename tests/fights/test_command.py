@@ -130,3 +130,11 @@ def test_the_log_leaves_out_routine(rulec, write):
     book = write("book.rulec", rules(*lines, more="action rest(me: Fighter):\n  me.hp += 0"))
     result = rulec("fight", "-b", book, "bout", 'f("A", hp = 3)', 'f("B", hp = 2)')
     assert "wins in round 2" in result.output and not re.search("tie|firm|Rest", result.output)
+
+
+def test_the_log_says_what_dice_were_thrown_for(rulec, write):
+    more = "rule aim() = roll d1\nrule _heft() = roll d1\naction swing(me: Fighter, foe: Fighter):\n"
+    more += "  foe.hp -= 99 * aim() * _heft()\n"
+    book = write("book.rulec", rules("initiative: 1", "tactic: if roll d1 == 1 then swing else hit", more=more))
+    output = rulec("fight", "-b", book, "bout", "Fighter()", "Fighter()").output
+    assert "Rolls 1 on 1d1 to choose; 1 on 1d1 for Aim; 1 on 1d1." in output

@@ -87,7 +87,10 @@ def test_events_are_plain_data():
         "fighter": 1,
         "action": "haymaker",
         "foe": 2,
-        "dice": [{"dice": "2d6", "faces": [4, 5], "total": 9}, {"dice": "2d6", "faces": [], "total": 10}],
+        "dice": [
+            {"dice": "2d6", "faces": [4, 5], "total": 9, "rule": "attack"},
+            {"dice": "2d6", "faces": [], "total": 10, "rule": "attack"},
+        ],
         "changes": [
             {"fighter": 1, "field": "stamina", "keys": [], "before": 1, "after": 0},
             {"fighter": 2, "field": "hp", "keys": [], "before": 12, "after": -10},

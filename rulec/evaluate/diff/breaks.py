@@ -44,8 +44,7 @@ def _holds(wide: ir.Type, narrow: ir.Type) -> bool:
     """Whether every Python value of one type is a value of another."""
     match wide, narrow:
         case ir.Int(), ir.Int():
-            low = wide.low is None or (narrow.low is not None and narrow.low >= wide.low)
-            return low and (wide.high is None or (narrow.high is not None and narrow.high <= wide.high))
+            return wide.spans(narrow)
         case (ir.NUMBER, ir.Int()) | (ir.OptionalType(), ir.NONE) | (_, ir.NOTHING):
             return True
         case ir.OptionalType(inner), _:

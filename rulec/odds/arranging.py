@@ -155,8 +155,9 @@ class Arranger:
 
     def _hoisted(self, expr: ir.Expr, own: set[str], inputs: list[ir.Statement]) -> ir.Expr:
         """An expression whose plain parts are worked out ahead: `min(3, troops)` takes fewer values than `troops`."""
-        if isinstance(expr, ir.Local) or (traits := self.traits(expr)).names <= own:
+        if not self._has_input(expr, own):
             return expr
+        traits = self.traits(expr)
         if isinstance(expr.type, ir.Int) and not traits.rolls and traits.names.isdisjoint(own) and self._is_safe(expr):
             name = f"input {len(inputs)} of {min(own - {ITEM})}"
             inputs.append(ir.Step(expr.span, name, expr))
@@ -164,6 +165,14 @@ class Arranger:
         if isinstance(expr, ir.Comprehension | ir.Best):
             own = own | {loop.name for loop in expr.loops}
         return rewritten(expr, lambda part: self._hoisted(part, own, inputs))
+
+    def _has_input(self, node: ir.Node, own: set[str]) -> bool:
+        """Whether a node may hold a number that is worked out from outside names."""
+        if type(node) is ir.Local or (traits := self.traits(node)).names <= own:
+            return False
+        if isinstance(node, ir.Expr) and isinstance(node.type, ir.Int) and traits.names.isdisjoint(own):
+            return True
+        return any(self._has_input(part, own) for part in self.traits.parts(node))
 
     def _is_safe(self, expr: ir.Expr) -> bool:
         """Whether it may be worked out even where the rule would skip it."""

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator
-from itertools import filterfalse
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from itertools import filterfalse, product
 from typing import Any, NamedTuple
 
 from rulec.odds.budget import Budget, TooBig
-from rulec.odds.spread import UNEXPLORED, Failure, Spread, Stops, add_into
+from rulec.odds.spread import UNEXPLORED, Combinations, Failure, Spread, Stops, add_into
 from rulec.runtime.errors import LimitError
 from rulec.runtime.limits import LIMITS
 
 NEGLIGIBLE = 1e-12  # A chain with endless states is followed until less than this chance is left.
 _FIRST_LOOK = 64
+_GRID = 16  # So many following states are worth numbering in runs.
 
 
 def solve(
@@ -44,11 +45,27 @@ class _Numbers(dict[Hashable, int]):
     def __init__(self, start: Hashable) -> None:
         self[start] = 0
         self.states: list[Any] = [start]
+        self._runs: dict[Hashable, dict[Hashable, list[int]]] = {}
 
     def __missing__(self, state: Hashable) -> int:
         number = self[state] = len(self.states)
         self.states.append(state)
         return number
+
+    def of_all(self, states: Mapping[Any, int]) -> list[int]:
+        """The numbers of several states. Neighbours in a grid share whole runs of them, which are looked up once."""
+        if type(states) is not Combinations or len(states) < _GRID:
+            return list(map(self.__getitem__, states))
+        firsts, *others = states.factors()
+        if len(states) < 3 * len(firsts):  # The runs are too short to pay.
+            return list(map(self.__getitem__, states))
+        runs = self._runs.setdefault(tuple(others), {})
+        numbers: list[int] = []
+        for first in firsts:
+            if first not in runs:
+                runs[first] = list(map(self.__getitem__, product((first,), *others)))
+            numbers += runs[first]
+        return numbers
 
 
 class Chain:
@@ -90,12 +107,12 @@ class Chain:
 
     def _grow(self, size: int) -> bool:
         """Explore until so many states have rows; whether any are left."""
-        states, rows, number_of, budget = self.states, self.rows, self._numbers.__getitem__, self._budget
+        states, rows, numbers_of, budget = self.states, self.rows, self._numbers.of_all, self._budget
         while len(rows) < len(states):
             if len(rows) >= size:
                 return True
             spread = self._step(states[len(rows)])
-            targets = list(map(number_of, spread.weights))
+            targets = numbers_of(spread.weights) if spread.weights else []
             if targets:
                 budget.spend(6 + len(targets))
                 budget.hold(len(states))
@@ -158,7 +175,7 @@ def _groups(rows: list[Row]) -> Iterator[list[int]]:
             yield [other]
         else:
             path.pop()
-            low[state] = min((place, *map(low.__getitem__, rows[state].targets)))
+            low[state] = min([place, *[low[other] for other in rows[state].targets]])
             if low[state] == place:
                 group = open_states[place - 1 :]
                 del open_states[place - 1 :]

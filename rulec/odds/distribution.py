@@ -32,7 +32,10 @@ class Distribution:
     def weights(self) -> dict[Any, int]:
         """The outcomes in order, each with its share of `total`."""
         weights = self.spread.weights
-        return {value: weights[value] for value in in_order(weights.keys() - self._vague if self._vague else weights)}
+        values = in_order(weights.keys() - self._vague if self._vague else weights)
+        if type(weights) is dict and values == list(weights):
+            return weights.copy()
+        return {value: weights[value] for value in values}
 
     @property
     def total(self) -> int:
@@ -40,9 +43,9 @@ class Distribution:
 
     @cached_property
     def outcomes(self) -> list[tuple[Any, Fraction]]:
-        total = self.total
-        chances = {weight: Fraction(weight, total) for weight in set(self.weights.values())}
-        return [(value, chances[weight]) for value, weight in self.weights.items()]
+        total, weights = self.total, self.weights.values()
+        chances = {weight: Fraction(weight, total) for weight in set(weights)}
+        return list(zip(self.weights, map(chances.__getitem__, weights), strict=True))
 
     @cached_property
     def errors(self) -> list[tuple[RuleError, Fraction]]:

@@ -118,7 +118,7 @@ def total_plan(planner: Planner, node: ir.Comprehension) -> Plan:
             alike.setdefault(place if part.stops else tuple(part.weights.items()), []).append(part)
         result = certain(0)
         for group in alike.values():
-            one = group[0].map(sum).reduced()
+            one = planner.mapped(group[0], sum).reduced()
             planner.budget.fits(result.total.bit_length() + len(group) * (one.total.bit_length() - 1))
             result = added(result, sum_of(one, len(group), planner.budget), planner.budget)
         return result.map(lambda value: (value,))  # As a turn of the loop around this one.
@@ -129,7 +129,7 @@ def total_plan(planner: Planner, node: ir.Comprehension) -> Plan:
 
 def _as_lists(planner: Planner, item: Plan, node: ir.Expr) -> Plan:
     def plan(scope: Names) -> Spread:
-        return item(scope).map(lambda value: (value,))
+        return planner.mapped(item(scope), lambda value: (value,))
 
     traits = planner.traits(node)
     return planner.context.remembering(plan, sorted(traits.names)) if traits.rolls else plan

@@ -54,7 +54,7 @@ def plain_value(planner: Planner, node: ir.Expr) -> Value:
         case ir.Literal():
             return lambda scope: node.value
         case ir.Compare() if _is_threshold(node):
-            return _threshold(node.operator, plain_value(planner, node.left), plain_value(planner, node.right))
+            return _threshold(planner, node)
         case ir.Builtin(name="count" | "any" | "all", arguments=(ir.Comprehension() as tests,)) if _is_tally(tests):
             return _tally(planner, node, tests)
         case ir.Logic(operator="and" | "or", operands=(first, second)):
@@ -118,9 +118,13 @@ def _tally(planner: Planner, node: ir.Builtin, tests: ir.Comprehension) -> Value
     return value
 
 
-def _threshold(sign: str, left: Value, right: Value) -> Value:
+def _threshold(planner: Planner, node: ir.Compare) -> Value:
     """The test that most pools put to each face."""
-    test = TESTS[sign]
+    sign, test = node.operator, TESTS[node.operator]
+    if isinstance(node.left, ir.Local) and isinstance(node.right, ir.Literal) and isinstance(node.right.value, int):
+        name, bar = node.left.name, node.right.value
+        return lambda scope: vague.compare(sign, one, bar) if type(one := scope[name]) is Vague else test(one, bar)
+    left, right = plain_value(planner, node.left), plain_value(planner, node.right)
 
     def value(scope: Names) -> Any:
         one, other = left(scope), right(scope)
@@ -131,35 +135,42 @@ def _threshold(sign: str, left: Value, right: Value) -> Value:
 
 def _generated(planner: Planner, node: ir.Expr) -> Value:
     context, names = planner.context, sorted(planner.traits(node).names)
-    values_of, spend = picker(names), context.budget.spend
+    values_of, budget = picker(names), context.budget
     compiled: Callable[..., Any] | None = None
     interpreted: Plan | None = None
     simple: Value | None = None
-    turns = 0  # How many more times the closure is used; if negative, for ever.
+    turns = 1  # How many more times a closure is tried; if negative, for ever.
 
     def value(scope: Names) -> Any:
         nonlocal compiled, interpreted, simple, turns
-        values = values_of(scope)
-        if context.has_vague and context.is_vague(values):
+        if context.has_vague and context.is_vague(values_of(scope)):
             interpreted = interpreted or planner.interpreted(node)
-            context.budget.spend(30)
+            budget.spend(30)
             return only(interpreted(scope))
-        spend(1)  # This also counts the steps that the last call took.
-        if compiled is None:
+        if turns:
             try:
-                if simple is None and (size := planner.traits.size(node, _MOST_SIMPLE)) <= _MOST_SIMPLE:
-                    simple, turns = simple_value(node, context), _WORTH_COMPILING // size
-                    if isinstance(node, ir.Builtin) and node.name in TALLIES:
-                        turns = -1
-                if simple and turns:
-                    turns -= 1
-                    return simple(scope)
+                if simple is None:
+                    simple, turns = _closure(planner, node)
+                turns -= 1
+                budget.left -= 1
+                return simple(scope)
             except NotSimple:
-                pass
+                turns = 0
+        if compiled is None:
             compiled = context.host.compile(node, names)
-        return compiled(*values)
+        budget.spend(1)  # This also counts the steps that the last call took.
+        return compiled(*values_of(scope))
 
     return value
+
+
+def _closure(planner: Planner, node: ir.Expr) -> tuple[Value, int]:
+    """A simple node's closure, and how often it may be called before compiling would have been quicker."""
+    size = planner.traits.size(node, _MOST_SIMPLE)
+    if size > _MOST_SIMPLE:
+        raise NotSimple
+    is_tally = isinstance(node, ir.Builtin) and node.name in TALLIES
+    return simple_value(node, planner.context), -1 if is_tally else _WORTH_COMPILING // size
 
 
 def only(spread: Spread) -> Any:

@@ -35,7 +35,10 @@ def faces_of(dice: Dice, readings: Sequence[Reading], context: Context) -> Sprea
 
 
 def _descending(faces: Sequence[Any]) -> tuple[Any, ...]:
-    return tuple(sorted(faces, key=lowest_of, reverse=True))
+    try:
+        return tuple(sorted(faces, reverse=True))
+    except TypeError:  # A vague face has no order of its own.
+        return tuple(sorted(faces, key=lowest_of, reverse=True))
 
 
 class _Pool:

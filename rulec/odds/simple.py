@@ -1,4 +1,4 @@
-"""Whole-number sums, tests and choices as closures, for nodes that are worked out too seldom to repay compiling.
+"""Whole-number sums, tests, tallies and choices as closures, which spares compiling them.
 
 Nothing here raises a rule's error. A value out of the ordinary is left to the generated code, which words it.
 """
@@ -11,7 +11,7 @@ from itertools import repeat
 from typing import Any, TypeAlias
 
 from rulec import ir
-from rulec.odds.context import Context, Names
+from rulec.odds.context import Context, Names, picker
 from rulec.odds.vague import INFINITY
 
 Value: TypeAlias = Callable[[Names], Any]
@@ -51,10 +51,7 @@ def simple_value(node: ir.Expr, context: Context) -> Value:
         case ir.Compare() if node.operator in TESTS:
             return _combined(TESTS[node.operator], *_whole([node.left, node.right], context))
         case ir.Builtin(name="min" | "max") if 1 < len(node.arguments) < 8:
-            value, *others = _whole(node.arguments, context)
-            for other in others:
-                value = _combined(min if node.name == "min" else max, value, other)
-            return value
+            return _extreme(min if node.name == "min" else max, node.arguments, context)
         case ir.FieldOf(owner=ir.Expr(type=ir.RecordType(record))):
             owner, field = (
                 simple_value(node.owner, context),
@@ -76,8 +73,8 @@ def simple_value(node: ir.Expr, context: Context) -> Value:
     raise NotSimple
 
 
-Column: TypeAlias = Callable[[Names, Sequence[int]], Iterable[Any]]
-"""Gives a node's value for each turn of a loop."""
+Column: TypeAlias = Callable[[Names, Any], Iterable[Any]]
+"""Gives a node's value for each turn of a loop, given what the loop goes through."""
 
 
 class _Tally:
@@ -97,7 +94,7 @@ class _Tally:
             turns = source(scope)
             if len(turns) > _SHORT:
                 raise NotSimple
-            budget.left -= 1 + (len(turns) >> 1)
+            budget.spend(1 + (len(turns) >> 1))
             return reduce(tests(scope, turns)) if turns else reduce(())
 
         return value
@@ -129,7 +126,7 @@ class _Tally:
                 return self._paired(_SIGNS[sign], node.first, operand)
             case ir.ItemOf(owner=ir.Local(type=ir.ListType(), name=listed), keys=(ir.Local(name=self._name),)):
                 if isinstance(self._node.loops[0].source, ir.Range):
-                    return lambda scope, turns: _items(scope[listed], turns[0], turns[-1])
+                    return _items(listed)
         raise NotSimple
 
     def _paired(self, combine: Callable[[Any, Any], Any], left: ir.Expr, right: ir.Expr) -> Column:
@@ -139,16 +136,34 @@ class _Tally:
         return lambda scope, turns: map(combine, one(scope, turns), other(scope, turns))
 
 
-def _items(items: Sequence[Any], first: int, last: int) -> Sequence[Any]:
-    if first < 1 or last > len(items):
-        raise NotSimple
-    return items[first - 1 : last]
+def _items(name: str) -> Column:
+    """The items of a named list at a range of positions."""
+
+    def column(scope: Names, turns: range) -> Any:
+        items = scope[name]
+        if turns.start < 1 or turns.stop > len(items) + 1:
+            raise NotSimple
+        return items[turns.start - 1 : turns.stop - 1]
+
+    return column
 
 
 def _whole(nodes: Sequence[ir.Expr], context: Context) -> list[Value]:
     if not all(isinstance(node.type, ir.Int) for node in nodes):
         raise NotSimple
     return [simple_value(node, context) for node in nodes]
+
+
+def _extreme(pick: Callable[..., Any], nodes: Sequence[ir.Expr], context: Context) -> Value:
+    value, *others = _whole(nodes, context)
+    numbers = [node.value for node in nodes if isinstance(node, ir.Literal)]
+    names = [node.name for node in nodes if isinstance(node, ir.Local)]
+    if len(numbers) + len(names) == len(nodes):
+        values_of, fixed = picker(names), tuple(numbers)
+        return lambda scope: pick(values_of(scope) + fixed)
+    for other in others:
+        value = _combined(pick, value, other)
+    return value
 
 
 def _combined(combine: Callable[[Any, Any], Any], left: Value, right: Value) -> Value:

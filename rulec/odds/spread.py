@@ -88,17 +88,17 @@ class Spread:
 class Combinations(Mapping[tuple[Any, ...], int]):
     """The weights of every tuple of one value from each of several spreads, without the cost of a dict of them."""
 
-    __slots__ = ("_factors", "_parts", "_weights")
+    __slots__ = ("_shares", "_parts", "_weights")
 
     def __init__(self, spreads: Sequence[Spread], last: Combinations | None = None) -> None:
         """From one state of a loop to the next the values often shift, and the `last` weights serve again."""
         self._parts = [spread.weights for spread in spreads]
-        self._factors: list[list[int]] = [list(part.values()) for part in self._parts]
-        self._weights: list[int] = self._factors[0]
-        if last is not None and last._factors == self._factors:
+        self._shares: list[list[int]] = [list(part.values()) for part in self._parts]
+        self._weights: list[int] = self._shares[0]
+        if last is not None and last._shares == self._shares:
             self._weights = last._weights
             return
-        for others in self._factors[1:]:
+        for others in self._shares[1:]:
             self._weights = [weight * other for weight in self._weights for other in others]
 
     def __getitem__(self, values: tuple[Any, ...]) -> int:
@@ -109,6 +109,10 @@ class Combinations(Mapping[tuple[Any, ...], int]):
 
     def __len__(self) -> int:
         return len(self._weights)
+
+    def factors(self) -> list[tuple[Any, ...]]:
+        """The values of each spread."""
+        return list(map(tuple, self._parts))
 
     def values(self) -> Any:
         return self._weights

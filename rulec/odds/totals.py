@@ -154,9 +154,10 @@ def _uniform_sum(number: int, sides: int, low: int, budget: Budget) -> Spread:
     budget.hold(last + 1, total.bit_length())
     budget.weigh(last, total)
     ways = [0] * sides + [1]
+    latest, near, far = 1, 1 - sides - number * sides, last + sides
     for k in range(last // 2):
-        rest = (k + 1 - sides - number * sides) * ways[k + 1] + (last - k + sides) * ways[k]
-        ways.append(((k + number) * ways[-1] + rest) // (k + 1))
+        latest = ((k + number) * latest + (near + k) * ways[k + 1] + (far - k) * ways[k]) // (k + 1)
+        ways.append(latest)
     ways = ways[sides:]
     return Spread(dict(enumerate(ways + ways[: (last + 1) // 2][::-1], number * low)), total)
 
@@ -175,6 +176,7 @@ def _highest(die: Spread, number: int, kept: int, budget: Budget, below: int | N
             under += die.weights[face]
         return Spread(weights, total)
     sums, higher, lower, previous = 0, 0, die.total, faces[-1]
+    budget.weigh(kept * kept * sum(size > kept * (face - low) for face in faces), total)
     for face in reversed(faces):
         weight = die.weights[face]
         lower -= weight
@@ -182,7 +184,6 @@ def _highest(die: Spread, number: int, kept: int, budget: Budget, below: int | N
         room = size - kept * (face - low)
         if room > 0:
             mask, polynomial = (1 << bits * room) - 1, 0
-            budget.weigh(kept * kept, total)
             budget.spend(kept * product_cost(room * bits // 16, higher.bit_length() // 8) + size * bits // 4000)
             powers, factor = [lower ** (number - kept + 1)], higher & mask
             while len(powers) < kept:

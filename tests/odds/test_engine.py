@@ -1,6 +1,7 @@
 """Each kind of node against enumeration, and the limits."""
 
 from fractions import Fraction
+from math import comb
 
 import pytest
 
@@ -41,6 +42,16 @@ rule ties():
   faces = roll each 4d3
   top = max(faces)
   count(face == top for face in faces)
+rule paired(first: int, last: int):
+  mine = roll each 3d3
+  theirs = roll each 2d3
+  [count(mine[i] - i >= theirs[i] for i in first..last), count(face + first > last for face in mine)]
+rule drain(left_over: 0..3):
+  when left_over == 0: 0
+  again(left_over = left_over - roll d2)
+rule race(mine: int, theirs: int):
+  when mine <= 0 or theirs <= 0: mine - theirs
+  again(mine = mine - roll d4 - 1, theirs = theirs - roll d5)
 rule twice():
   x = roll d6
   x - x
@@ -79,10 +90,30 @@ def rules():
         "3d3!kl2",
         "count(face == 3 for face in roll each 2d3!)",
         "sum(roll each 2d3!!) >= 20",
+        "count(roll d3 > i mod 2 for i in 1..roll d4 if roll d2 == 1)",
+        "sum(roll d2 * j - i for i in 1..2, j in i..3)",
+        "sum(6 mod (roll d3 - i) for i in 1..4)",
+        "sum(roll d2!! for i in 1..2) >= 7",
+        "paired(1, 2)",
+        "paired(0, 2)",
+        "paired(2, 3)",
+        "paired(3, 2)",
+        "drain(3)",
+        "race(7, 6)",
     ],
 )
 def test_agrees_with_enumeration(rules, question):
     rules.check_against_enumeration(question, rarest=3**8 if "!" in question else 10**30)
+
+
+def test_a_long_run_of_like_rolls_is_binomial(rules):
+    ways = sum(comb(1000, sixes) * 5 ** (1000 - sixes) for sixes in range(171, 1001))
+    assert rules.value("chance(count(roll d6 == 6 for i in 1..1000) > 170)") == Fraction(ways, 6**1000)
+
+
+def test_a_node_gives_the_same_once_it_is_hot_enough_to_be_compiled():
+    rules = Rules("rule fold():\n  x = roll d2000\n  min(x, 2001 - x) + (if x > 1000 then 1000 else 0)\n")
+    assert rules.exactly("fold()") == dict.fromkeys(range(1, 2001), Fraction(1, 2000))
 
 
 def test_the_tour_agrees_with_enumeration():

@@ -36,17 +36,17 @@ def time_text(context: Context, action: ir.Action) -> str:
     say = context.say.inside(action)
     times: dict[str, ir.Expr] = {line.name: line.value for line in action.body if isinstance(line, ir.Time)}
     steps = {line.name: line.value for line in action.body if isinstance(line, ir.Step)}
-    text = ""
+    parts = [""]
     for name, box in _BOXES.items():
         time = bare(times.get(name) or ir.Literal(action.span, ir.INT, DEFAULT_TIMES[name]))
         if isinstance(time, ir.Literal) and isinstance(time.value, int) and time.value <= _MOST_BOXES:
-            text += box * time.value
+            parts[-1] += box * time.value
             continue
         count = say.phrase(time).within(Level.SIGNED)
         if isinstance(time, ir.Local) and time.name in steps and len(say.text(steps[time.name])) < 30:
             count += f" ({say.text(steps[time.name])})"
-        text += f" {box}\xa0×\xa0{count} "
-    return text.replace("  ", " ").strip() or number(0)
+        parts += [f"{box}\xa0×\xa0{count}", ""]
+    return " + ".join(filter(None, parts)) or number(0)
 
 
 def has_times(book: ir.Rulebook) -> bool:
@@ -109,6 +109,6 @@ def action_panel(context: Context, action: ir.Action, has_cost: bool) -> Panel:
     """An action's cost, prose and effects."""
     lines = procedure(context, action, by_prose=context.layout == "screen" and bool(action.prose))
     panel = context.panel(action, *lines, *limits(context, action))
-    mark = f" {CHANGED}" * context.marks(action, *(line for line in action.body if isinstance(line, ir.Time)))
+    mark = f"\xa0{CHANGED}" * context.marks(action, *(line for line in action.body if isinstance(line, ir.Time)))
     cost = Paragraph(headed("Cost:", time_text(context, action) + mark))
     return replace(panel, blocks=(cost, *panel.blocks)) if has_cost else panel

@@ -25,7 +25,11 @@ def chart_panel(context: Context, chart: ir.Chart) -> Panel:
     if len(names) < 2:
         return context.panel(chart, _listed(context, chart, names, types, results))
 
-    labels = [tuple(capital(context.text(*key)) for key in zip(keys, types, strict=True)) for keys, _ in results]
+    written = _written_dice(context, chart)
+    labels = [
+        tuple(written.get(text := context.text(*key), capital(text)) for key in zip(keys, types, strict=True))
+        for keys, _ in results
+    ]
     counts = [len({label[axis] for label in labels}) for axis in (0, -1)]
     if len(names) == 2 and counts[1] > max(_MOST_ACROSS, counts[0]):
         names, types, labels = names[::-1], types[::-1], [label[::-1] for label in labels]
@@ -38,6 +42,13 @@ def chart_panel(context: Context, chart: ir.Chart) -> Panel:
     return context.panel(
         chart, grid([*names[:-1], *top], rows, len(names) - 1, top_heading(context.book, names[-1], types[-1]))
     )
+
+
+def _written_dice(context: Context, chart: ir.Chart) -> dict[str, str]:
+    """The author's notation for the dice that a chart's loops list, by their usual notation."""
+    parts = (part for loop in chart.loops for part in ir.walk(loop.source))
+    listed = (part for part in parts if isinstance(part, ir.Literal) and part.type is ir.DICE)
+    return {context.text(part.value, part.type): context.say.text(part) for part in listed}
 
 
 def _axis_label(context: Context, chart: ir.Chart, name: str) -> str:
@@ -90,6 +101,11 @@ def _result_heading(context: Context, chart: ir.Chart) -> str:
             return capital(measure)
         case ir.Call(name=name) if not context.book.functions[name].is_plumbing:
             return context.book.functions[name].label
+        case (
+            ir.Best(item=ir.Local(name=name))
+            | ir.Builtin(name="min" | "max", arguments=[ir.Comprehension(item=ir.Local(name=name))])
+        ) if len(name) > 1:
+            return default_label(name)
         case ir.FieldOf(owner=owner, name=name):
             return context.say.field(owner.type, name)
     return "Chance" if chart.value.type is ir.CHANCE else "Result"

@@ -1,6 +1,9 @@
 """A combat as a numbered turn sequence, and a blank tracker for it."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import takewhile
 
 from rulec import ir
 from rulec.sheets.actions import has_times
@@ -13,7 +16,7 @@ from rulec.sheets.procedures import in_one_line
 _ORDERS = {
     "highest_first": "from the highest initiative down",
     "lowest_first": "from the lowest initiative up",
-    "in_passes": "in passes: everyone’s first turn from the highest initiative down, then everyone’s second, and so on",
+    "in_passes": "everyone’s first turn, from the highest initiative down, then everyone’s second, and so on",
 }
 _TIES = {
     "together": "act together, and nobody drops out until all have acted",
@@ -21,20 +24,34 @@ _TIES = {
     "in_order": "go in the order that the fighters are listed",
 }
 _CHOICES = (("target", "Target", "the foe with the highest score ({})"), ("tactic", "Usual choice", "{}"))
-_RANKS = {"-=": 2, "+=": 3}  # The tracker's columns: what puts a fighter out, what is used up, what mounts up.
+_RANKS = {"-=": 2, "+=": 3, "=": 4}  # The tracker's columns: what puts a fighter out, is used up, mounts up, is set.
+_SETTING = re.compile(r"\s+(order|ties)\s*:")
 _TRACKER_ROWS = 8
 
 
 def combat_panel(context: Context, combat: ir.Combat) -> Panel:
     """The steps of a round, or of a fight with no rounds. Only the reference says how simulated fighters choose."""
-    items = [
-        Item(headed(f"{term}:", stopped(text)), number, context.marks(combat, *filter(None, parts)))
-        for number, (term, text, *parts) in enumerate(_steps(context, combat), 1)
-    ]
-    # `order` and `ties` are words with no place of their own, so an amendment that marks no line may be to them.
-    if context.only_changes and context.change(combat) == "part":
-        items = [item for item in items if item.changed or item.text[0].text == "Order:"]
-    return context.panel(combat, Listing(tuple(items)))
+    items = []
+    for number, (term, text, part) in enumerate(_steps(context, combat), 1):
+        changed = bool(part and context.marks(combat, part)) or term == "Order" and _is_reordered(context, combat)
+        items.append(Item(headed(f"{term}:", stopped(text)), number, changed))
+    if context.change(combat) != "part":
+        return context.panel(combat, Listing(tuple(items)))
+    # A change to how simulated fighters choose may leave nothing new to print.
+    marked = [item for item in items if item.changed]
+    is_new = bool(marked) or any(part.text and context.is_amended(combat, part) for part in combat.amendments)
+    items = marked if context.only_changes else items
+    panel = replace(context.panel(combat, *[Listing(tuple(items))] * bool(items)), changed=is_new)
+    return panel if is_new or not context.only_changes else replace(panel, blocks=())
+
+
+def _is_reordered(context: Context, combat: ir.Combat) -> bool:
+    """Whether a house layer amends `order` or `ties`. They are bare words with no span, so the source is read."""
+    for span in (part.span for part in combat.amendments if context.is_amended(combat, part)):
+        below = span.source.text.split("\n")[span.line :]
+        if any(map(_SETTING.match, takewhile(lambda line: not line[:1].isalpha(), below))):
+            return True
+    return False
 
 
 def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.Node | None]]:
@@ -55,7 +72,7 @@ def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.N
         yield from step("initiative", "Initiative")
         yield "Order", f"{_ORDERS[combat.order]}. {ties}", tiebreak
     else:
-        yield from step("starts", "First choice", "at time {}")
+        yield from step("starts", "Time of your first choice")
         yield "Order", f"there are no rounds; the earliest time goes first. {ties}", tiebreak
     if not context.brief or context.only_changes:
         for name, term, template in _CHOICES:
@@ -96,6 +113,14 @@ def _field(target: ir.Expr) -> ir.Expr:
     return _field(target.owner) if isinstance(target, ir.ItemOf) else target
 
 
+def _headings(book: ir.Rulebook, field: ir.Parameter) -> list[str]:
+    """A field's column, or one for each member if it is kept for each of a few."""
+    match field.type:
+        case ir.PerType(keys=[ir.ChoiceType(name)]) if len(book.choices[name].members) <= 3:
+            return [f"{field.label} ({member.label})" for member in book.choices[name].members]
+    return [field.label]
+
+
 def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
     """A blank grid, with a column for each of the fields that matter most among those that actions change."""
     book = context.book
@@ -103,14 +128,18 @@ def tracker_panel(context: Context, combat: ir.Combat) -> Panel:
     for node in out:  # It grows as it goes.
         out += [other for other in used(book, node) if not any(other is known for known in out)]
     deciding = {part.name for part in ir.walk(*out) if isinstance(part, ir.FieldOf)}
+    in_initiative = {p.name for p in ir.walk(*filter(None, [combat.line("initiative")])) if isinstance(p, ir.FieldOf)}
     ranks: dict[str, int] = {}
     for line in ir.walk(*(function for function in book.functions.values() if isinstance(function, ir.Action))):
         if isinstance(line, ir.Change | ir.Spend) and isinstance(target := _field(line.target), ir.FieldOf):
             rank = _RANKS.get("-=" if isinstance(line, ir.Spend) else line.operator)
+            if rank == _RANKS["="] and (target.name in in_initiative or not isinstance(target.type, ir.Int)):
+                rank = None
             if rank := 1 if target.name in deciding else rank:
                 ranks[target.name] = min(rank, ranks.get(target.name, rank))
     fields = [field for field in fields_of(book, combat.fighter) if field.name in ranks]
-    tracked = [field.label for field in sorted(fields, key=lambda field: ranks[field.name])][:4]
+    fields.sort(key=lambda field: ranks[field.name])
+    tracked = [heading for field in fields for heading in _headings(book, field)][:4]
     tracked += ["Notes"] * (len(tracked) < 3)
     when = [] if _is_all_at_once(combat) else ["Initiative" if combat.has_rounds else "Next time"]
     headings = [book.records[combat.fighter.name].label, *when, *tracked]

@@ -94,14 +94,21 @@ def _is_printed(context: Context, item: ir.Item) -> bool:
         return isinstance(item, ir.Action) and not item.original_of
     if isinstance(item, ir.Example):
         return not (context.brief or context.only_changes) and examples.is_worked_example(context.book, item)
-    if isinstance(item, ir.Rule | ir.Action) and item.original_of and item.prose and context.brief:
-        # Where both versions would print as prose, the two would seem to disagree.
-        return not getattr(context.book.functions.get(item.original_of), "prose", "")
+    if isinstance(item, ir.Rule | ir.Action) and item.original_of and item.prose:
+        return _is_cited(context, item)
     if isinstance(item, ir.Constant) and item.original_of:
         return False  # Its replacement prints with its value worked out.
     if isinstance(item, ir.Record) and item.result_of:
         return False
     return not context.brief or context.only_changes or not isinstance(item, ir.Choice | ir.Record | ir.Prose)
+
+
+def _is_cited(context: Context, original: ir.Rule | ir.Action) -> bool:
+    """Whether a replacement's printed steps name the original. Two versions in prose alone would seem to disagree."""
+    latest = context.book.functions.get(original.original_of or "")
+    if not isinstance(latest, ir.Rule | ir.Action) or not latest.prose:
+        return True
+    return not context.brief and original.label in "".join(strings(tuple(procedures.procedure(context, latest))))
 
 
 def _sections(context: Context, picked: list[ir.Section]) -> Iterator[Section]:

@@ -8,8 +8,10 @@ from rulec.sheets.context import Context
 from rulec.sheets.model import Block, Item, Listing, Panel, Paragraph, headed, plain
 from rulec.sheets.notation import capital, field_values, fields_of, number, series, stopped
 from rulec.sheets.phrase import Level
-from rulec.sheets.plumbing import used
+from rulec.sheets.plumbing import bare, used
+from rulec.sheets.prose import with_minus
 from rulec.sheets.wording import Wording
+from rulec.sheets.wording_fields import only_result_of
 
 _MOST_FIELDS = 7
 _TIMES = ("windup", "takes", "recovery", "cost")
@@ -33,13 +35,15 @@ def example_panel(context: Context, example: ir.Example) -> Panel:
     told: set[tuple[str, str]] = set()
     for line in example.body:
         if isinstance(line, ir.Check) and _subject(say, line.condition) not in told:
-            items.append(Item(plain(stopped(capital(_claim(say, line.condition))))))
+            items.append(Item(plain(stopped(capital(_claim(say, line.condition) + _sum(context, line.condition))))))
         elif isinstance(line, ir.Step):
             parts = _outcome(context, line, values)
             told |= {(line.name, field) for field in parts}
             gives = stopped(f" That gives {'; '.join(parts.values())}") if parts else ""
-            items.append(Item(headed(f"{say.name(line.name)}:", stopped(say.text(line.value)) + gives)))
-    return Panel(example.title, (*blocks, Listing(tuple(items))), role="example", span=example.span)
+            text = stopped(say.text(line.value)) + gives
+            is_unnamed = only_result_of(say, line.name) and isinstance(say.seen(line.value), ir.Call)
+            items.append(Item(plain(capital(text)) if is_unnamed else headed(f"{say.name(line.name)}:", text)))
+    return Panel(with_minus(example.title), (*blocks, Listing(tuple(items))), role="example", span=example.span)
 
 
 def _claim(say: Wording, condition: ir.Expr) -> str:
@@ -49,12 +53,25 @@ def _claim(say: Wording, condition: ir.Expr) -> str:
         left, right = say.phrase(condition.left), say.phrase(condition.right)
         match say.seen(condition.left), say.seen(condition.right):
             case ir.Odds(measure="chance"), ir.Arithmetic(first=ir.Literal() as ways, rest=[("/", ir.Literal() as of)]):
-                return f"{left.text}: {say.text(ways)} in {say.text(of)}"
+                return f"the chance is {say.text(ways)} in {say.text(of)} {left.text.removeprefix('the chance ')}"
+            case ir.Odds(measure="chance"), ir.Literal(value=0 | 1 as share):
+                return f"it is {'certain' if share else 'impossible'} {left.text.removeprefix('the chance ')}"
         if left.level > Level.OF:
             return f"{left.text}: this comes to {right.text}"
         if isinstance(say.seen(condition.right), ir.MakeList):
             return f"{left.text} comes to {right.text}"
     return say.text(condition)
+
+
+def _sum(context: Context, condition: ir.Expr) -> str:
+    """The answer to the working that a condition ends in, if it does."""
+    match bare(condition):
+        case ir.Compare(operator="==", right=right) if isinstance(working := bare(right), ir.Arithmetic):
+            is_figures = all(type(part) in (ir.Arithmetic, ir.Literal, ir.Convert) for part in ir.walk(working))
+            is_fraction = [operator for operator, _ in working.rest] == ["/"]
+            if is_figures and not is_fraction and working.type is not ir.DICE:
+                return f", which makes {context.text(context.values.worked_out(working), working.type)}"
+    return ""
 
 
 def _subject(say: Wording, condition: ir.Expr) -> tuple[str, str] | None:

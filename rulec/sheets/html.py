@@ -4,17 +4,18 @@ import re
 
 from markupsafe import Markup, escape
 
-from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Grid, Options, Panel, Sheet, Text
+from rulec.sheets.model import CHANGED, RECOVERY, STRIKE, WINDUP, Grid, Options, Panel, Sheet, Text, strings
 from rulec.sheets.templating import fill
 
 _DRAWN = {WINDUP: "windup", STRIKE: "strike", RECOVERY: "recovery", CHANGED: "changed"}
 _SIGN = re.compile(f"[{''.join(_DRAWN)}]")
 _COLUMN = 72  # About how many characters cross one column of the page.
+_CARD = 450  # About how many fill a card in its usual type.
 
 
 def render(sheet: Sheet, options: Options) -> bytes:
     """The HTML file."""
-    return fill("sheet.html.j2", sheet, options, signs=_signs, runs=_runs, width=_width, fit=_fit)
+    return fill("sheet.html.j2", sheet, options, signs=_signs, runs=_runs, width=_width, fit=_fit, is_full=_is_full)
 
 
 def _signs(text: str) -> Markup:
@@ -28,6 +29,10 @@ def _runs(text: Text) -> Markup:
         part = Markup("<em>{}</em>").format(_signs(run.text)) if run.italic else _signs(run.text)
         parts.append(Markup("<strong>{}</strong>").format(part) if run.bold else part)
     return Markup().join(parts)
+
+
+def _is_full(card: Panel) -> bool:
+    return len("".join(strings(card))) > _CARD
 
 
 def _need(panel: Panel) -> int:

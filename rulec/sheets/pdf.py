@@ -20,7 +20,8 @@ from rulec.sheets.notation import series
 _TEMPLATES = Path(__file__).parent / "templates"
 _LONG_WORD = re.compile(r"\S{21,}")
 
-_LAST_OPERAND = re.compile(r"(?<= [<>≤≥+−×÷]) (?=\d{1,3}\b)")  # A small number stays on the line of its sign.
+# A small number stays on the line of its sign or comparison.
+_LAST_OPERAND = re.compile(r"(?<= [<>≤≥+−×÷]) (?=\d{1,3}\b)|(?:(?<= is)|(?<=at least)|(?<=at most)) (?=−?\d{1,3}\b)")
 _COLUMNS = {"reference": 2, "screen": 3}
 _TOP = {"reference": 35, "screen": 17}  # Millimetres down the first page, where its columns start.
 _LINE = 50  # Characters.

@@ -53,7 +53,10 @@ class Plumbing:
         self._book = book
         self._formulas: dict[str, ir.Expr] = {}
         self._effects: dict[str, list[ir.Statement]] = {}
+        self._name_hidden_fields: set[str] = set()
         for function in book.functions.values():  # Each comes after those that it uses.
+            if is_hidden(function) and self.shows_in(function):
+                self._name_hidden_fields.add(function.name)
             if is_hidden(function) and isinstance(function, ir.Action):
                 body = [line for line in function.body if not isinstance(line, ir.Time)]
                 is_simple = all(isinstance(line, ir.Change | ir.Spend | ir.Delay) for line in body)
@@ -74,6 +77,15 @@ class Plumbing:
             is_hidden(self._book.functions[call.name]) and not self.formula(call) and not self.effects(call)
             for call in calls
         )
+
+    def shows_in(self, *nodes: ir.Node) -> bool:
+        """Whether wording some nodes would name anything that is left off: long plumbing, or a `_` field."""
+        for part in walk(*nodes):
+            if isinstance(part, ir.FieldOf) and part.name.startswith("_"):
+                return True
+            if isinstance(part, ir.Call) and part.name in self._name_hidden_fields:
+                return True
+        return self.stays_in(*nodes)
 
     def effects(self, call: ir.Call) -> tuple[list[ir.Argument], list[ir.Statement]] | None:
         """What `do` of a short plumbing action stands for: the arguments that keep their names, and the effects."""

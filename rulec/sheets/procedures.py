@@ -45,7 +45,7 @@ def procedure(context: Context, owner: ir.Rule | ir.Action, by_prose: bool = Fal
     items = [item for item, _ in entries]
     is_told = any(part.text and context.is_amended(owner, part) for part in owner.amendments)
     # Steps that lean on something unprinted explain less than the prose does.
-    if by_prose or owner.prose and any(context.say.plumbing.stays_in(*parts) for _, parts in entries):
+    if by_prose or owner.prose and any(context.say.plumbing.shows_in(*parts) for _, parts in entries):
         if by_prose and is_told:
             return []
         items = [
@@ -71,7 +71,7 @@ def _is_price(context: Context, owner: ir.Rule | ir.Action, line: ir.Node) -> bo
     """Whether a line is a requirement or a payment that can be read with no other line."""
     steps = {step.name for step in owner.body if isinstance(step, ir.Step)}
     uses_steps = any(isinstance(part, ir.Local) and part.name in steps for part in ir.walk(line))
-    return isinstance(line, ir.Require | ir.Spend) and not uses_steps and not context.say.plumbing.stays_in(line)
+    return isinstance(line, ir.Require | ir.Spend) and not uses_steps and not context.say.plumbing.shows_in(line)
 
 
 def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Sequence[ir.Node]]]:
@@ -90,6 +90,8 @@ def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Seq
             items += ((_item(say, line), [line]) for line in run)
     if early := _at_the_start(owner):
         for index, (item, parts) in enumerate(items[: early + 1]):
+            if index < early and isinstance(parts[0], ir.Require):
+                continue  # “Only if” already reads as a test at the start.
             lead = Run("At the start. " if index < early else "When it lands. ", italic=True)
             items[index] = replace(item, text=(lead, *item.text)), parts
     if isinstance(owner, ir.Rule) and has_result:
@@ -141,6 +143,8 @@ def _item(say: Wording, line: ir.Statement) -> Item:
 def sentence(say: Wording, line: ir.Statement) -> Text:
     """One line as a sentence, with any name that it sets in bold."""
     match line:
+        case ir.Step(value=ir.Call(name=name)) if _is_lookup(say, name) and say.text(line.value)[:5] != "roll ":
+            return headed(f"{say.name(line.name)}:", stopped(f"look up {say.text(line.value)}"))
         case ir.Step():
             return headed(f"{say.name(line.name)}:", stopped(_result(say, line.value)))
         case ir.Time():
@@ -153,6 +157,11 @@ def sentence(say: Wording, line: ir.Statement) -> Text:
             ends = "" if isinstance(bare(line.result), ir.Again) else "stop: the result is "
             return plain(f"If {say.phrase(line.condition).within(Level.LOGIC)}, {ends}{stopped(say.text(line.result))}")
     return plain(stopped(capital(_effect(say, line))))
+
+
+def _is_lookup(say: Wording, name: str) -> bool:
+    function = say.book.functions[name]
+    return isinstance(function, ir.Table | ir.Schedule) and not function.is_plumbing
 
 
 def in_one_line(say: Wording, rule: ir.Rule) -> str:

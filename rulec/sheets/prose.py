@@ -5,12 +5,18 @@ import re
 from rulec.sheets.model import Item, Listing, Paragraph, Run, Text
 
 _EMPHASIS = re.compile(r"(?<![*\w])(\*{1,3})(?=[^\s*])(.{1,2000}?)(?<=[^\s*])(\*{0,2}?)\1(?![*\w])")
+_MINUS = re.compile(r"(?<![^\s(])-(?=\d)")
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
     """The text with a space for each control character, which could break a line or turn it round."""
     return _CONTROLS.sub(" ", text)
+
+
+def with_minus(text: str) -> str:
+    """The text with a true minus sign before each negative number."""
+    return _MINUS.sub("−", text)
 
 
 def styled(text: str, bold: bool = False, italic: bool = False) -> Text:
@@ -30,7 +36,8 @@ def prose_blocks(prose: str, brief: bool = False) -> list[Paragraph | Listing]:
     """All of some prose or, if `brief`, what stands before its first blank line."""
     blocks: list[Paragraph | Listing] = []
     for part in re.split(r"\n\s*\n", prose.strip())[: 1 if brief else None]:
-        lead, *bullets = (" ".join(piece.split()) for piece in re.split(r"(?m)^[ \t]*- ", part))
+        pieces = re.split(r"(?m)^[ \t]*- ", with_minus(part))
+        lead, *bullets = (" ".join(piece.split()) for piece in pieces)
         if lead:
             blocks.append(Paragraph(styled(lead), "prose"))
         if bullets:

@@ -28,7 +28,8 @@ def constant_panel(context: Context, constant: ir.Constant) -> Panel:
 def choice_panel(context: Context, choice: ir.Choice) -> Panel:
     """The members, in order."""
     members = context.shown(choice, choice.members)
-    listed = ", ".join(member.label + f" {CHANGED}" * context.marks(choice, member) for member in members)
+    joint = "; " if any("," in member.label for member in members) else ", "
+    listed = joint.join(member.label + f" {CHANGED}" * context.marks(choice, member) for member in members)
     mark = f" {CHANGED}" * (context.change(choice) == "whole")
     verb = " gains" if len(members) < len(choice.members) else ""
     line = Paragraph((Run(f"{choice.label}{verb}{mark}:", bold=True), Run(f" {listed}.")))
@@ -44,7 +45,9 @@ def record_panel(context: Context, record: ir.Record) -> Panel:
         )
         holds = capital(type_words(context.book, field.type))
         rows.append([Cell(field.label, context.marks(record, field)), Cell(holds), Cell(usual)])
-    return context.panel(record, *([grid(["Entry", "Can be", "Usually"], rows, align="left")] if rows else []))
+    headings = ["Entry", "Can be", "Usually"][: 2 + any(row[2].text != NOTHING for row in rows)]
+    table = grid(headings, (row[: len(headings)] for row in rows), align="left")
+    return context.panel(record, *[table] * bool(rows))
 
 
 def removals_panel(removals: Sequence[ir.Removal]) -> Panel:

@@ -54,6 +54,9 @@ class Wording:
             part.name: label_of(part.name) if part.label in ("", default_label(part.name)) else part.label
             for part in named
         }
+        if any(isinstance(owner, ir.Example) for owner in owners):
+            actions = {name: wording_fields.only_result_of(inner, name) for name in inner.steps}
+            inner._labels |= {name: action.label for name, action in actions.items() if action}
         return inner
 
     def within_loops(self, loops: Iterable[ir.Loop]) -> "Wording":
@@ -64,7 +67,8 @@ class Wording:
             type = loop.source.type.item if isinstance(loop.source.type, ir.ListType) else None
             inner._labels.pop(loop.name, None)
             inner._people.discard(loop.name)
-            if len(loop.name) == 1 and isinstance(type, ir.RecordType | ir.ChoiceType):
+            is_named_for_type = isinstance(type, ir.ChoiceType) and loop.name == type.name.lower()
+            if (len(loop.name) == 1 or is_named_for_type) and isinstance(type, ir.RecordType | ir.ChoiceType):
                 label = notation.type_words(self.book, type)
                 if label not in inner._labels.values():
                     inner._labels[loop.name] = label
@@ -119,6 +123,8 @@ class Wording:
                 if label == "Me":
                     return YOU
                 return Phrase(f"the {notation.lower(label)}" if expr.name in self._people else label)
+            case ir.ConstantRef() if expr.type is ir.BOOL:
+                return self._option(self.book.constants[expr.name], holds=True)
             case ir.ConstantRef():
                 return self._named_constant(self.book.constants[expr.name])
             case ir.MakeText():
@@ -150,7 +156,7 @@ class Wording:
                 return self._compare(expr, expr.operator)
             case ir.Otherwise():
                 value, fallback = self.phrase(expr.value).closed, self.phrase(expr.fallback).within(Level.OF)
-                return Phrase(f"{value} (or {fallback} if none)")
+                return Phrase(f"{value} (or {fallback} if none)", Level.OF, f"({value}, or {fallback} if none)")
             case ir.If():
                 return self.cases(*self.branches(expr))
             case ir.Odds():
@@ -192,6 +198,8 @@ class Wording:
                 return wording_fields.phrase(self, expr, holds=False)
             case ir.Call():
                 return wording_calls.condition(self, expr, holds=False)
+            case ir.ConstantRef():
+                return self._option(self.book.constants[expr.name], holds=False)
             case ir.Not():
                 return self.phrase(expr.operand)
         return Phrase(f"not {self.phrase(expr).closed}", Level.TEST)
@@ -223,6 +231,14 @@ class Wording:
             return self.text(part.operand if part.type is not ir.BOOL else part)
         phrase = self.phrase(part)
         return f"({phrase.text})" if phrase.level > Level.NAME or isinstance(part, ir.Call) else phrase.text
+
+    def _option(self, constant: ir.Constant, holds: bool) -> Phrase:
+        """A yes-or-no constant as a condition or its denial, and how it stands."""
+        literal = bare(constant.value)
+        known = self.constant(constant.name) if self.constant else None
+        value = literal.value if isinstance(literal, ir.Literal) else known
+        stands = "" if value is None else " (as it is here)" if value == holds else " (which it is not here)"
+        return Phrase(f"“{constant.label}” is {'yes' if holds else 'no'}{stands}", Level.TEST)
 
     def _named_constant(self, constant: ir.Constant) -> Phrase:
         if isinstance(constant.type.item if isinstance(constant.type, ir.ListType) else constant.type, ir.RecordType):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rulec import ir
-from rulec.sheets.notation import label_of, series
-from rulec.sheets.phrase import Level, Phrase, flag, is_statement
+from rulec.sheets.notation import label_of, lower, series
+from rulec.sheets.phrase import Level, Phrase, flag, is_statement, says
 from rulec.sheets.plumbing import bare
 
 if TYPE_CHECKING:
@@ -45,6 +46,13 @@ def condition(say: Wording, call: ir.Call, holds: bool) -> Phrase:
     function = say.book.functions[call.name]
     if [type(argument.value.type) for argument in call.arguments] == [ir.RecordType] and is_statement(function.label):
         return flag(Phrase(say.phrase(call.arguments[0].value).closed), function.label, holds, of_result=False)
+    doing = re.fullmatch(r"[A-Z][a-z]{2,}ing( an? .+)?", function.label)
+    if doing and [parameter.name for parameter in function.parameters] == ["me", "foe"]:
+        given = {argument.name: Phrase(say.phrase(argument.value).closed) for argument in call.arguments}
+        if not doing[1]:
+            return says(given["me"], "is", f"{lower(function.label)} {given['foe'].text}", holds)
+        if all(map(_passed_on, call.arguments)):
+            return says(given["me"], "is", lower(function.label), holds)
     asked = _call(say, function, call.arguments)
     return Phrase(f"{asked.within(Level.OF)} gives {'yes' if holds else 'no'}", Level.TEST)
 
@@ -68,6 +76,12 @@ def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument])
     in_order = parameters == list(function.parameters[: len(parameters)])
     parts = [_argument(say, p, given[p.name].value, function.parameters, in_order) for p in parameters]
     tight = f"{label} ({', '.join(part.within(Level.OF) for part in parts)})"
+    if isinstance(function, ir.Action) and [parameter.name for parameter in parameters[:2]] == ["me", "foe"]:
+        me, foe = (say.phrase(given[name].value).closed for name in ("me", "foe"))
+        rest = ", ".join(part.within(Level.OF) for part in parts[2:])
+        return Phrase(
+            f"{label} by {me} on {foe}{f', with {rest}' * bool(rest)}", Level.SUFFIX if rest else Level.OF, tight
+        )
     if any(part.tight for part in parts) or len(parts) > 2:
         return Phrase(tight)
     if any(part.level > Level.NAME for part in parts):
@@ -78,6 +92,7 @@ def _call(say: Wording, function: ir.Function, arguments: Sequence[ir.Argument])
         case [ir.FieldOf(owner=first), ir.FieldOf(owner=second)] if first == second:
             whose = f"{say.phrase(first).possessive} "
             texts[1] = texts[1].removeprefix(whose) if texts[0].startswith(whose) else texts[1]
+            tight = f"{label} ({series(texts)})"
     return Phrase(f"{label} for {series(texts)}", Level.OF, tight)
 
 

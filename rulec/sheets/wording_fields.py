@@ -36,8 +36,12 @@ def phrase(say: Wording, expr: ir.FieldOf, holds: bool = True) -> Phrase:
             middle = say.field(source.owner.type, source.name)
             return Phrase(f"{middle}’s {label} (in {_result(say, source.owner)})")
     if isinstance(source, ir.Call):
-        return Phrase(f"{label} from {owner.text}", max(owner.level, Level.OF), f"{label} from {owner.closed}")
-    if owner.level is Level.NAME and not owner.text.endswith(")"):
+        function = say.book.functions[source.name]
+        whole, closed = owner.text, owner.closed
+        if isinstance(function, ir.Table) and whole.startswith(function.label) and "table" not in whole.lower():
+            whole, closed = (text.replace(function.label, f"the {function.label} table", 1) for text in (whole, closed))
+        return Phrase(f"{label} from {whole}", max(owner.level, Level.OF), f"{label} from {closed}")
+    if _is_name(owner):
         return Phrase(f"{owner.possessive} {label}")
     return Phrase(f"the {label} of {owner.after_of}", Level.OF)
 
@@ -48,13 +52,33 @@ def _made_by(say: Wording, type: ir.Type) -> ir.Function | None:
     return say.book.functions.get(name or "")
 
 
+def only_result_of(say: Wording, step: str) -> ir.Action | None:
+    """The action whose result a step holds, if no other step holds one. The step then goes by the action's label."""
+    type = say.steps[step].type if step in say.steps else None
+    made_by = _made_by(say, type) if type else None
+    is_alone = [value.type for value in say.steps.values()].count(type) == 1 if type else False
+    return made_by if isinstance(made_by, ir.Action) and is_alone else None
+
+
 def _result(say: Wording, result: ir.Expr) -> str:
-    """A result by its call. A step that holds the only result of some action goes by the action's label."""
-    result, made_by = say.seen(result), _made_by(say, result.type)
-    alike = [name for name, value in say.steps.items() if value.type == result.type]
-    if isinstance(result, ir.Local) and isinstance(made_by, ir.Action) and alike == [result.name]:
-        return made_by.label
+    """A result by its call, or by its step."""
+    result = say.seen(result)
+    if isinstance(result, ir.Local) and (action := only_result_of(say, result.name)):
+        return action.label
     return say.phrase(result).within(Level.OF)
+
+
+def _is_name(who: Phrase) -> bool:
+    return who.level is Level.NAME and not who.text.endswith(")")
+
+
+def _whoever(say: Wording, record: ir.Expr) -> Phrase:
+    """Who a record is, whatever has been changed in it."""
+    record = say.seen(record)
+    if isinstance(record, ir.With):
+        return _whoever(say, record.owner)
+    changed = _after(say, record) if isinstance(record, ir.FieldOf) else None
+    return changed[0] if changed else say.phrase(record)
 
 
 def _after(say: Wording, expr: ir.FieldOf) -> tuple[Phrase, str] | None:
@@ -65,9 +89,9 @@ def _after(say: Wording, expr: ir.FieldOf) -> tuple[Phrase, str] | None:
     source = say.seen(expr.owner)
     call = say.seen(say.steps.get(source.name, source)) if isinstance(source, ir.Local) else source
     arguments = call.arguments if isinstance(call, ir.Call) and call.name == action.name else ()
-    given = [say.phrase(argument.value) for argument in arguments]
+    given = [_whoever(say, argument.value) for argument in arguments]
     who = next((said for a, said in zip(arguments, given, strict=True) if a.name == expr.name), None)
-    if who is None or given.count(who) > 1 or who.level > Level.NAME or who.text.endswith(")"):
+    if who is None or given.count(who) > 1 or not _is_name(who):
         label = say.field(expr.owner.type, expr.name)
         who = Phrase("the one acting" if label == "Me" else f"the {lower(label)}")
     return who, _result(say, source)

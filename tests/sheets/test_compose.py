@@ -139,6 +139,52 @@ def test_an_action_says_what_happens_at_its_start():
     ]
 
 
+def test_prose_speaks_alone_for_steps_that_name_a_hidden_field():
+    text = "record F:\n  _struck: bool\n> Rest, at -1 for 1-2 turns.\naction rest(me: F):\n  me._struck = false\n"
+    assert lines(panel(sheet_of(text), "Rest")) == ["Rest, at −1 for 1-2 turns."]
+
+
+COMBAT = """choice Track: stun, body
+record F:
+  hurt: int per Track = 0
+action hit(me: F, foe: F):
+  foe.hurt[stun] += 1
+combat duel for F:
+  initiative: roll d6
+  tactic: hit
+  out: me.hurt[stun] > 3
+  limit: 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("line", "marked"), [("ties: in_order", "2. Order"), ("order: lowest_first", "2. Order"), ("limit: 2", "6. Draw")]
+)
+def test_an_amended_combat_marks_just_the_line_that_changed(line, marked):
+    sheet = sheet_of(
+        f'extends "base.rulec"\namend combat duel:\n  {line}\n', files={"base.rulec": COMBAT}, changes=True
+    )
+    assert [step.split(":")[0] for step in lines(panel(sheet, "Duel"))] == [marked]
+
+
+def test_a_tracker_has_a_column_for_each_track():
+    sheet = sheet_of(COMBAT)
+    assert rows(sheet.spare)[0] == ["F", "Initiative", "Hurt (Stun)", "Hurt (Body)", "Notes"]
+    assert lines(panel(sheet, "Duel"))[-1] == "6. Draw: after 1 round."
+
+
+def test_an_example_finishes_its_sums_and_tells_its_chances():
+    sheet = sheet_of('example "Odds":\n  max([1, 4]) == 3 + 2 - 1\n  chance(roll d6 > 4) == 2 / 6\n')
+    total, odds = lines(panel(sheet, "Odds"))
+    assert total.endswith("3 + 2 − 1, which makes 4.")
+    assert odds == "The chance is 2 in 6 that roll d6 > 4."
+
+
+def test_a_minus_among_dice_signs_no_other_cell():
+    sheet = sheet_of("table blow(n: 1..3):\n  | N | Dice |\n  | 1 | -1d8 |\n  | 2 | 1D6 x 10 |\n  | 3 | 2 |\n")
+    assert [row[1] for row in rows(panel(sheet, "Blow"))[1:]] == ["−1d8", "1D6×10", "2"]
+
+
 def test_no_cost_is_printed_where_all_actions_cost_the_same():
     sheet = sheet_of(ACTIONS.format(""))
     assert "Cost" not in text_of(sheet) and sheet.legend == ""

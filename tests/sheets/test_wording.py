@@ -20,7 +20,9 @@ record Fighter:
   weapon: Weapon = fist
   edge: int per Weapon = 0
 target = 8
+gritty = true
 _secret = 5
+rule holds(me: Fighter, foe: Fighter) as "Holding" = me.hp > foe.hp
 rule bonus(strength: int, twice: bool = false) = if twice then 2 * strength else strength
 rule gap(high: int, low: int) = high - low
 rule _half(n: int) = round_down(n / 2)
@@ -64,6 +66,10 @@ def said(expression: str, text: str = BOOK) -> str:
         ("me.prone and not foe.has_shield", "you are prone and the foe does not have shield"),
         ("foe.skill == none", "the foe has no Skill"),
         ("foe.skill otherwise 0", "the foe’s Skill (or 0 if none)"),
+        ("a - (foe.skill otherwise a)", "a − (the foe’s Skill, or a if none)"),
+        ("holds(foe, me) or not holds(me, foe)", "the foe is holding you or you are not holding the foe"),
+        ("gritty", "“Gritty” is yes (as it is here)"),
+        ("not gritty", "“Gritty” is no (which it is not here)"),
         ("foe.weapon in [sword, maul]", "the foe’s Weapon is Long sword or Maul"),
         ("a in [1, 2] and b not in [3, 4]", "(a is 1 or 2) and b is neither 3 nor 4"),
         ("a not in 1..3", "a is not from 1 to 3"),

@@ -54,7 +54,7 @@
           text(weight: "bold", size: 1.1em, panel.title) + mark(panel),
         )
       }
-      if opens-with-grid and panel.title != "" { v(0.3pt, weak: true) }
+      if opens-with-grid and panel.title != "" { v(0.8pt, weak: true) }
       for (index, part) in panel.blocks.enumerate() {
         let next = panel.blocks.at(index + 1, default: none)
         let leads-in = next != none and (next.kind == "grid" or next.role != "prose")
@@ -66,14 +66,16 @@
     else { body }
   }
 
-  // A panel with a grid is kept whole unless it is tall; one of words, unless it is more than a few lines.
-  let in-column(panel) = {
+  // A panel is kept whole unless it is tall. A line or two under a heading stays with what follows.
+  let in-column(panel, leads) = {
     let body = show-panel(panel, column)
-    let has-grid = panel.blocks.any(part => part.kind == "grid")
-    let (sure, most) = if has-grid { (18, 36) } else if book { (7, 7) } else { (16, 16) }
+    let (sure, most) = if book and panel.role == "text" { (7, 7) } else { (18, 36) }
     let whole = panel.lines <= sure or panel.lines <= most and measure(body, width: column).height < height * 0.4
     let space = if panel.role == "text" { gap * 0.8 } else { gap }
-    block(width: 100%, breakable: not whole, above: if panel.title == "" { space } else { gap * 1.15 }, below: space, body)
+    block(
+      width: 100%, breakable: not whole, sticky: leads and panel.lines <= 2,
+      above: if panel.title == "" { space } else { gap * 1.15 }, below: space, body,
+    )
   }
 
   if book {
@@ -99,7 +101,7 @@
       if need <= column * 0.99 {
         title
         title = none
-        in-column(panel)
+        in-column(panel, index == 0 and section.title != "" and section.panels.len() > 1)
         continue
       }
       let turned = book and need > width

@@ -136,7 +136,7 @@
       let body = signs(cell-text(cell))
       if index < keys { body = text(weight: "bold", body) }
       if cell.aside != "" { body += linebreak() + emph(signs(cell.aside)) }
-      if cell.shade != none { table.cell(fill: luma(100% - cell.shade * 0.38%), body) }
+      if cell.shade != none { table.cell(fill: luma(100% - cell.shade * 0.3%), body) }
       else if cell.text.len() < 600 { table.cell(breakable: false, body) }
       else { body }
     })).flatten(),
@@ -176,9 +176,9 @@
 // The width that a panel needs, in its smallest type.
 #let need(panel) = least-scale() * calc.max(0pt, ..panel.blocks.filter(part => part.kind == "grid").map(good-width))
 
-#let item-block(item, width, tallest, indent: 1.25em) = {
+#let item-block(item, width, tallest, indent: 1.25em, sticky: false) = {
   let label = if item.number == none [•] else { text(weight: "bold")[#item.number.] }
-  block(spacing: 0.55em, width: 100%, inset: (left: indent), sticky: item.cases != none, {
+  block(spacing: 0.55em, width: 100%, inset: (left: indent), sticky: sticky or item.cases != none, {
     place(dx: -indent, label)
     runs(item.text)
     mark(item)
@@ -190,13 +190,19 @@
 #let show-block(part, width, tallest, book: false, sticky: false) = {
   set text(font: serif, size: 1.06em) if book and part.at("role", default: "") == "prose"
   if part.kind == "grid" {
-    let scale = calc.max(least-scale(), calc.min(if book { 0.94 } else { 1 }, 0.99 * (width / good-width(part))))
+    // A lookup grid shrinks further, if then none of its cells wraps.
+    let extents = extents(part)
+    let (good, body) = ("good", "body").map(name => extents.map(extent => extent.at(name)).sum())
+    let wanted = if part.across != "" and body * least-scale() <= 0.99 * width { body } else { good }
+    let scale = calc.max(least-scale(), calc.min(if book { 0.94 } else { 1 }, 0.99 * (width / wanted)))
     set text(size: scale * text.size)
     context grid-block(part, width, tallest)
   } else if part.kind == "listing" {
     let last = part.items.last().number
     let indent = if last == none { 0.9em } else { 0.75em + 0.5em * str(last).len() }
-    for item in part.items { item-block(item, width, tallest, indent: indent) }
+    for (index, item) in part.items.enumerate() {
+      item-block(item, width, tallest, indent: indent, sticky: index == part.items.len() - 2)
+    }
   } else if part.role == "note" {
     block(small(emph(runs(part.text))))
   } else {

@@ -44,7 +44,7 @@ class ScriptError(RuleError):
 def running_rules() -> Iterator[tuple[str, str]]:
     """The name and place of each function on the stack that `@rule` marked, innermost first.
 
-    Looking only when something has gone wrong keeps this bookkeeping out of the generated code and off its fast path.
+    Looking only for an error or a log keeps this bookkeeping out of the generated code and off its fast path.
     """
     frame: FrameType | None = sys._getframe(1)
     while frame is not None:

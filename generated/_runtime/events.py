@@ -11,17 +11,22 @@ from typing import Any, NamedTuple
 from .clock import Clock
 from .combat import Move
 from .dice import Term
+from .errors import running_rules
 from .numbers import Number
 from .roster import unseated
 from .values import Per, Record, to_json
 
 
 class Throw(NamedTuple):
-    """One term of dice: its notation, its faces as they fell (empty if only a total was scripted) and its total."""
+    """One term of dice: its notation, its faces as they fell (empty if only a total was scripted) and its total.
+
+    `rule` is the nearest rule, action or combat line that threw it and is not plumbing.
+    """
 
     dice: str
     faces: tuple[int, ...]
     total: int
+    rule: str
 
 
 class Change(NamedTuple):
@@ -88,7 +93,8 @@ class Recorder:
         self._delays: list[Delay] = []
 
     def thrown(self, term: Term, faces: tuple[int, ...], total: int) -> None:
-        self._dice.append(Throw(str(term), faces, total))
+        rule = next((name for name, _ in running_rules() if not name.startswith("_")), "")
+        self._dice.append(Throw(str(term), faces, total, rule))
 
     def __call__(self, kind: str, index: int = -1, move: Move | None = None, foe: int = -1, value: Any = None) -> None:
         if kind == "change":

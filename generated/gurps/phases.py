@@ -243,9 +243,9 @@ def attack_skill(fighter: Fighter) -> int:
 
 @rule("base.rulec:96")
 def dodge(fighter: Fighter) -> int:
-    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it.
+    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it, rounding up.
 
-    We round that half up (unconfirmed).
+    That rounding is unconfirmed.
     """
     if type(fighter) is not Fighter:
         raise bad_argument(dodge, fighter)
@@ -373,7 +373,7 @@ _WOUNDING: dict[Harm, Number] = {
 
 @rule("base.rulec:161")
 def wounding(harm: Harm) -> Number:
-    """Piercing is unconfirmed."""
+    """It applies to the damage that gets through DR. The figure for piercing is unconfirmed."""
     if type(harm) is not Harm:
         raise bad_argument(wounding, harm)
     return _WOUNDING[harm]
@@ -409,9 +409,7 @@ def is_stunned_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, 
 
 @rule("base.rulec:181", work=2)
 def is_killed_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, roller: Roller | None = None) -> bool:
-    """Make a HT roll or die on reaching -1 times your HP, and at each further multiple. At -5 times your HP you
-    are dead.
-    """
+    """Make a HT roll or die on falling to -1 × HP, and again at each further multiple. At -5 × HP you are dead."""
     if type(victim) is not Fighter or type(injury) is not int or injury < 0:
         raise bad_argument(is_killed_by, victim, injury)
     if not isinstance(roller, Roller):
@@ -687,6 +685,6 @@ MELEE = Combat(
 
 That order is unconfirmed.
 
-Instead, count the segments up from 1 to 12. Each of your phases is one turn, and within a segment the
-higher DX goes first.
+Instead of one turn a second, count the segments up from 1 to 12. Each of your phases is one turn, and
+within a segment the higher DX goes first.
 """

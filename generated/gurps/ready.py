@@ -130,8 +130,8 @@ _FIGHTER_DAMAGE: Dice = Dice("1d6-3")
 class Fighter(Record, place="base.rulec:22"):
     """Copy damage from the character sheet, where ST and the weapon have already been counted.
 
-    A fight starts with every weapon ready. A fighter takes a Ready that is not required only after the given
-    number of attacks, if any.
+    A fight starts with every weapon ready. A fighter with a number of attacks between Readies takes a Ready
+    that often, even when none is required.
     """
 
     name: str = "Fighter"
@@ -264,9 +264,9 @@ def attack_skill(fighter: Fighter) -> int:
 
 @rule("base.rulec:96")
 def dodge(fighter: Fighter) -> int:
-    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it.
+    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it, rounding up.
 
-    We round that half up (unconfirmed).
+    That rounding is unconfirmed.
     """
     if type(fighter) is not Fighter:
         raise bad_argument(dodge, fighter)
@@ -318,7 +318,7 @@ _WEAPON_RECOVERY: dict[Weapon, int] = {
 
 @rule("ready.rulec:27")
 def weapon_recovery(weapon: Weapon) -> int:
-    """These figures are ours.
+    """A weapon with a higher Recovery is slower to bring back. These figures are ours.
 
     GLAIVE works Recovery out from weight, length and balance, but the essay does not say how. We chose them so
     that ST 12 gives the essay's Ready Penalties.
@@ -495,7 +495,7 @@ _WOUNDING: dict[Harm, Number] = {
 
 @rule("base.rulec:161")
 def wounding(harm: Harm) -> Number:
-    """Piercing is unconfirmed."""
+    """It applies to the damage that gets through DR. The figure for piercing is unconfirmed."""
     if type(harm) is not Harm:
         raise bad_argument(wounding, harm)
     return _WOUNDING[harm]
@@ -531,9 +531,7 @@ def is_stunned_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, 
 
 @rule("base.rulec:181", work=2)
 def is_killed_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, roller: Roller | None = None) -> bool:
-    """Make a HT roll or die on reaching -1 times your HP, and at each further multiple. At -5 times your HP you
-    are dead.
-    """
+    """Make a HT roll or die on falling to -1 × HP, and again at each further multiple. At -5 × HP you are dead."""
     if type(victim) is not Fighter or type(injury) is not int or injury < 0:
         raise bad_argument(is_killed_by, victim, injury)
     if not isinstance(roller, Roller):

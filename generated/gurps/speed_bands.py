@@ -121,7 +121,10 @@ _FIGHTER_DAMAGE: Dice = Dice("1d6-3")
 
 
 class Fighter(Record, place="base.rulec:22"):
-    """Copy damage from the character sheet, where ST and the weapon have already been counted."""
+    """Copy damage from the character sheet, where ST and the weapon have already been counted.
+
+    A well-maintained gun is a little faster.
+    """
 
     name: str = "Fighter"
     st: Annotated[int, Between(1, None)] = 10
@@ -242,9 +245,9 @@ def attack_skill(fighter: Fighter) -> int:
 
 @rule("base.rulec:96")
 def dodge(fighter: Fighter) -> int:
-    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it.
+    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it, rounding up.
 
-    We round that half up (unconfirmed).
+    That rounding is unconfirmed.
     """
     if type(fighter) is not Fighter:
         raise bad_argument(dodge, fighter)
@@ -329,7 +332,7 @@ def _start_turn(me: Fighter, *, roller: Roller | None = None) -> _StartTurnResul
     return _StartTurnResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-class WeaponSpeedRow(Result, place="_speed_factor.rulec:17"):
+class WeaponSpeedRow(Result, place="_speed_factor.rulec:18"):
     """What `weapon_speed` gives."""
 
     handling: int
@@ -349,7 +352,7 @@ _WEAPON_SPEED: dict[Weapon, WeaponSpeedRow] = {
 }
 
 
-@rule("_speed_factor.rulec:17")
+@rule("_speed_factor.rulec:18")
 def weapon_speed(weapon: Weapon) -> WeaponSpeedRow:
     """Handling stands for a weapon's length and balance. These figures are ours.
 
@@ -361,7 +364,7 @@ def weapon_speed(weapon: Weapon) -> WeaponSpeedRow:
     return _WEAPON_SPEED[weapon]
 
 
-@rule("_speed_factor.rulec:30")
+@rule("_speed_factor.rulec:31")
 def strength_adjustment(fighter: Fighter) -> int:
     """+1 for every full 3 points of ST above the weapon's Min ST, and -1 for each point below it (our scale).
 
@@ -373,7 +376,7 @@ def strength_adjustment(fighter: Fighter) -> int:
     return spare if spare < 0 else spare // 3
 
 
-@rule("_speed_factor.rulec:37")
+@rule("_speed_factor.rulec:38")
 def speed_factor(fighter: Fighter) -> int:
     """Higher is faster.
 
@@ -390,7 +393,7 @@ def speed_factor(fighter: Fighter) -> int:
     return total
 
 
-@rule("_speed_factor.rulec:44")
+@rule("_speed_factor.rulec:45")
 def speed_total(fighter: Fighter) -> int:
     """Add Speed Factor to your weapon skill."""
     if type(fighter) is not Fighter:
@@ -461,7 +464,7 @@ _WOUNDING: dict[Harm, Number] = {
 
 @rule("base.rulec:161")
 def wounding(harm: Harm) -> Number:
-    """Piercing is unconfirmed."""
+    """It applies to the damage that gets through DR. The figure for piercing is unconfirmed."""
     if type(harm) is not Harm:
         raise bad_argument(wounding, harm)
     return _WOUNDING[harm]
@@ -497,9 +500,7 @@ def is_stunned_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, 
 
 @rule("base.rulec:181", work=2)
 def is_killed_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, roller: Roller | None = None) -> bool:
-    """Make a HT roll or die on reaching -1 times your HP, and at each further multiple. At -5 times your HP you
-    are dead.
-    """
+    """Make a HT roll or die on falling to -1 × HP, and again at each further multiple. At -5 × HP you are dead."""
     if type(victim) is not Fighter or type(injury) is not int or injury < 0:
         raise bad_argument(is_killed_by, victim, injury)
     if not isinstance(roller, Roller):
@@ -586,7 +587,7 @@ class RapidStrikeResult(Result, place="base.rulec:124"):
 def rapid_strike(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> RapidStrikeResult:
     """Make two melee attacks in one turn, each at -6.
 
-    Roll your speed band once for both.
+    Roll your speed band once for both attacks.
     """
     if type(me) is not Fighter or type(foe) is not Fighter:
         raise bad_argument(rapid_strike, me, foe)

@@ -127,7 +127,10 @@ _FIGHTER_DAMAGE: Dice = Dice("1d6-3")
 
 
 class Fighter(Record, place="base.rulec:22"):
-    """Copy damage from the character sheet, where ST and the weapon have already been counted."""
+    """Copy damage from the character sheet, where ST and the weapon have already been counted.
+
+    A well-maintained gun is a little faster.
+    """
 
     name: str = "Fighter"
     st: Annotated[int, Between(1, None)] = 10
@@ -248,9 +251,9 @@ def attack_skill(fighter: Fighter) -> int:
 
 @rule("base.rulec:96")
 def dodge(fighter: Fighter) -> int:
-    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it.
+    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it, rounding up.
 
-    We round that half up (unconfirmed).
+    That rounding is unconfirmed.
     """
     if type(fighter) is not Fighter:
         raise bad_argument(dodge, fighter)
@@ -289,7 +292,7 @@ def defends(defender: Fighter, parrying: bool, *, roller: Roller | None = None) 
     return _succeeds(score - 4 if defender.stunned else score, roller=roller)
 
 
-class AttackResult(Result, place="speed_roll.rulec:49"):
+class AttackResult(Result, place="speed_roll.rulec:54"):
     """What `attack` gives."""
 
     me: Fighter
@@ -303,7 +306,7 @@ class AttackResult(Result, place="speed_roll.rulec:49"):
     cost: int
 
 
-class WeaponSpeedRow(Result, place="_speed_factor.rulec:17"):
+class WeaponSpeedRow(Result, place="_speed_factor.rulec:18"):
     """What `weapon_speed` gives."""
 
     handling: int
@@ -323,7 +326,7 @@ _WEAPON_SPEED: dict[Weapon, WeaponSpeedRow] = {
 }
 
 
-@rule("_speed_factor.rulec:17")
+@rule("_speed_factor.rulec:18")
 def weapon_speed(weapon: Weapon) -> WeaponSpeedRow:
     """Handling stands for a weapon's length and balance. These figures are ours.
 
@@ -335,7 +338,7 @@ def weapon_speed(weapon: Weapon) -> WeaponSpeedRow:
     return _WEAPON_SPEED[weapon]
 
 
-@rule("_speed_factor.rulec:30")
+@rule("_speed_factor.rulec:31")
 def strength_adjustment(fighter: Fighter) -> int:
     """+1 for every full 3 points of ST above the weapon's Min ST, and -1 for each point below it (our scale).
 
@@ -347,7 +350,7 @@ def strength_adjustment(fighter: Fighter) -> int:
     return spare if spare < 0 else spare // 3
 
 
-@rule("_speed_factor.rulec:37")
+@rule("_speed_factor.rulec:38")
 def speed_factor(fighter: Fighter) -> int:
     """Higher is faster.
 
@@ -364,7 +367,7 @@ def speed_factor(fighter: Fighter) -> int:
     return total
 
 
-@rule("_speed_factor.rulec:44")
+@rule("_speed_factor.rulec:45")
 def speed_total(fighter: Fighter) -> int:
     """Add Speed Factor to your weapon skill."""
     if type(fighter) is not Fighter:
@@ -372,7 +375,7 @@ def speed_total(fighter: Fighter) -> int:
     return sized(fighter.skill + speed_factor(fighter))
 
 
-@rule("speed_roll.rulec:18")
+@rule("speed_roll.rulec:21")
 def speed_roll(fighter: Fighter, *, roller: Roller | None = None) -> int:
     """As you launch an attack, roll 3D against your speed total, and note how far you made or missed it.
 
@@ -386,12 +389,16 @@ def speed_roll(fighter: Fighter, *, roller: Roller | None = None) -> int:
 
 
 POINTS_PER_STEP: int = 4
+"""Each full step of the margin adds a turn, an attack or a shot."""
 
 MOST_EXTRA_ATTACKS: int = 2
-"""The essay sets no limit, and the game's own Rapid Strike allows one. This figure is ours."""
+"""This limit is ours.
+
+The essay sets none, and the game's own Rapid Strike allows one.
+"""
 
 
-@rule("speed_roll.rulec:27")
+@rule("speed_roll.rulec:30")
 def extra_attacks(margin: int) -> int:
     """Every full 4 points of success allow one more melee attack, if you want it. Each one that you take puts all
     your attacks this turn at -6, as a Rapid Strike.
@@ -399,19 +406,19 @@ def extra_attacks(margin: int) -> int:
     if type(margin) is not int:
         raise bad_argument(extra_attacks, margin)
     return clamp(
-        floor(divide(margin, POINTS_PER_STEP, "speed_roll.rulec:27")), 0, MOST_EXTRA_ATTACKS, "speed_roll.rulec:27"
+        floor(divide(margin, POINTS_PER_STEP, "speed_roll.rulec:30")), 0, MOST_EXTRA_ATTACKS, "speed_roll.rulec:30"
     )
 
 
 RAPID_STRIKE_PENALTY: int = -6
 
 
-@rule("speed_roll.rulec:58")
+@rule("speed_roll.rulec:63")
 def _extra_attacks_wanted(me: Fighter) -> int:
     """Extra attacks wanted."""
     if type(me) is not Fighter:
         raise bad_argument(_extra_attacks_wanted, me)
-    return higher(0, floor(divide(attack_skill(me) - 10, -RAPID_STRIKE_PENALTY, "speed_roll.rulec:58")))
+    return higher(0, floor(divide(attack_skill(me) - 10, -RAPID_STRIKE_PENALTY, "speed_roll.rulec:63")))
 
 
 class _StartTurnResult(Result, place="base.rulec:132"):
@@ -448,7 +455,7 @@ def _start_turn(me: Fighter, *, roller: Roller | None = None) -> _StartTurnResul
     return _StartTurnResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("speed_roll.rulec:23")
+@rule("speed_roll.rulec:26")
 def extra_turns(margin: int) -> int:
     """Every full 4 points of failure make the attack take one more turn.
 
@@ -456,7 +463,7 @@ def extra_turns(margin: int) -> int:
     """
     if type(margin) is not int:
         raise bad_argument(extra_turns, margin)
-    return floor(divide(higher(0, -margin), POINTS_PER_STEP, "speed_roll.rulec:23"))
+    return floor(divide(higher(0, -margin), POINTS_PER_STEP, "speed_roll.rulec:26"))
 
 
 class _BlowResult(Result, place="base.rulec:137"):
@@ -502,7 +509,7 @@ _WOUNDING: dict[Harm, Number] = {
 
 @rule("base.rulec:161")
 def wounding(harm: Harm) -> Number:
-    """Piercing is unconfirmed."""
+    """It applies to the damage that gets through DR. The figure for piercing is unconfirmed."""
     if type(harm) is not Harm:
         raise bad_argument(wounding, harm)
     return _WOUNDING[harm]
@@ -538,9 +545,7 @@ def is_stunned_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, 
 
 @rule("base.rulec:181", work=2)
 def is_killed_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, roller: Roller | None = None) -> bool:
-    """Make a HT roll or die on reaching -1 times your HP, and at each further multiple. At -5 times your HP you
-    are dead.
-    """
+    """Make a HT roll or die on falling to -1 × HP, and again at each further multiple. At -5 × HP you are dead."""
     if type(victim) is not Fighter or type(injury) is not int or injury < 0:
         raise bad_argument(is_killed_by, victim, injury)
     if not isinstance(roller, Roller):
@@ -591,7 +596,7 @@ def _blow(me: Fighter, foe: Fighter, skill: int, *, roller: Roller | None = None
     )
 
 
-@rule("speed_roll.rulec:49", work=42)
+@rule("speed_roll.rulec:54", work=42)
 def attack(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> AttackResult:
     """Make the speed roll, take any extra attacks that it allows and you want, and strike once any extra turns
     have passed.
@@ -603,12 +608,12 @@ def attack(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> Attack
     if not isinstance(roller, Roller):
         roller = usable_roller(roller)
     if weapons(me.weapon).ranged:
-        raise RequirementError("A gun is fired with the Shoot action", place="speed_roll.rulec:50")
+        raise RequirementError("A gun is fired with the Shoot action", place="speed_roll.rulec:55")
     margin = speed_roll(me, roller=roller)
     extra = lower(extra_attacks(margin), _extra_attacks_wanted(me))
     skill = sized(attack_skill(me) + sized(extra * RAPID_STRIKE_PENALTY))
     me = _start_turn(me, roller=roller).me
-    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:55")
+    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:60")
     for _blow_2 in from_to(0, extra, steps=2):
         foe = _blow(me, foe, skill, roller=roller).foe
     return AttackResult._of(
@@ -616,7 +621,7 @@ def attack(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> Attack
     )
 
 
-class ShootResult(Result, place="speed_roll.rulec:64"):
+class ShootResult(Result, place="speed_roll.rulec:69"):
     """What `shoot` gives."""
 
     me: Fighter
@@ -632,7 +637,7 @@ class ShootResult(Result, place="speed_roll.rulec:64"):
 MOST_SHOTS: int = 3
 
 
-@rule("speed_roll.rulec:32")
+@rule("speed_roll.rulec:35")
 def shots(margin: int) -> int:
     """A pistol fires once, and once more for every full 4 points of success, up to 3 shots.
 
@@ -641,11 +646,11 @@ def shots(margin: int) -> int:
     if type(margin) is not int:
         raise bad_argument(shots, margin)
     return clamp(
-        1 + floor(divide(margin, POINTS_PER_STEP, "speed_roll.rulec:32")), 1, MOST_SHOTS, "speed_roll.rulec:32"
+        1 + floor(divide(margin, POINTS_PER_STEP, "speed_roll.rulec:35")), 1, MOST_SHOTS, "speed_roll.rulec:35"
     )
 
 
-@rule("speed_roll.rulec:64", work=36)
+@rule("speed_roll.rulec:69", work=36)
 def shoot(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> ShootResult:
     """Make the speed roll, and fire as many shots as it allows once any extra turns have passed."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -653,11 +658,11 @@ def shoot(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> ShootRe
     if not isinstance(roller, Roller):
         roller = usable_roller(roller)
     if not weapons(me.weapon).ranged:
-        raise RequirementError("Only a gun can shoot", place="speed_roll.rulec:65")
+        raise RequirementError("Only a gun can shoot", place="speed_roll.rulec:70")
     margin = speed_roll(me, roller=roller)
     skill = attack_skill(me)
     me = _start_turn(me, roller=roller).me
-    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:69")
+    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:74")
     for _shot in from_to(1, shots(margin), steps=2):
         foe = _blow(me, foe, skill, roller=roller).foe
     return ShootResult._of(me=me, foe=foe, margin=margin, skill=skill, windup=0, takes=takes, recovery=0, cost=takes)
@@ -701,7 +706,7 @@ def _is_down(me: Fighter) -> bool:
     return me._unconscious or me._dead
 
 
-@rule("speed_roll.rulec:49", name="attack", work=1)
+@rule("speed_roll.rulec:54", name="attack", work=1)
 def _land_attack(
     me: Fighter, foe: Fighter, extra: int, skill: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -710,15 +715,15 @@ def _land_attack(
     return ((me, foe), ())
 
 
-@rule("speed_roll.rulec:49", name="attack")
+@rule("speed_roll.rulec:54", name="attack")
 def _start_attack(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Started:
     if weapons(me.weapon).ranged:
-        raise RequirementError("A gun is fired with the Shoot action", place="speed_roll.rulec:50")
+        raise RequirementError("A gun is fired with the Shoot action", place="speed_roll.rulec:55")
     margin = speed_roll(me, roller=roller)
     extra = lower(extra_attacks(margin), _extra_attacks_wanted(me))
     skill = sized(attack_skill(me) + sized(extra * RAPID_STRIKE_PENALTY))
     me = _start_turn(me, roller=roller).me
-    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:55")
+    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:60")
     return (0, takes, 0, (extra, skill), (me, foe), ())
 
 
@@ -747,7 +752,7 @@ _RECOVER_MOVE = Move(
 )
 
 
-@rule("speed_roll.rulec:64", name="shoot", work=2)
+@rule("speed_roll.rulec:69", name="shoot", work=2)
 def _land_shoot(
     me: Fighter, foe: Fighter, margin: int, skill: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -756,14 +761,14 @@ def _land_shoot(
     return ((me, foe), ())
 
 
-@rule("speed_roll.rulec:64", name="shoot")
+@rule("speed_roll.rulec:69", name="shoot")
 def _start_shoot(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Started:
     if not weapons(me.weapon).ranged:
-        raise RequirementError("Only a gun can shoot", place="speed_roll.rulec:65")
+        raise RequirementError("Only a gun can shoot", place="speed_roll.rulec:70")
     margin = speed_roll(me, roller=roller)
     skill = attack_skill(me)
     me = _start_turn(me, roller=roller).me
-    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:69")
+    takes = within(1 + extra_turns(margin), 0, None, "takes", "speed_roll.rulec:74")
     return (0, takes, 0, (margin, skill), (me, foe), ())
 
 
@@ -786,7 +791,7 @@ def _melee_tiebreak_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller =
     return me.dx
 
 
-@rule("speed_roll.rulec:90", name="tactic of melee")
+@rule("speed_roll.rulec:95", name="tactic of melee")
 def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan:
     if me.stunned:
         return (_RECOVER_MOVE, ())

@@ -257,9 +257,9 @@ def attack_skill(fighter: Fighter) -> int:
 
 @rule("base.rulec:96")
 def dodge(fighter: Fighter) -> int:
-    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it.
+    """Basic Speed rounded down, plus 3. Below a third of your HP, halve it, rounding up.
 
-    We round that half up (unconfirmed).
+    That rounding is unconfirmed.
     """
     if type(fighter) is not Fighter:
         raise bad_argument(dodge, fighter)
@@ -359,21 +359,24 @@ _WEAPON_SPEED: dict[Weapon, int] = {
 }
 
 
-@rule("timeline.rulec:30")
+@rule("timeline.rulec:29")
 def weapon_speed(weapon: Weapon) -> int:
     """A higher factor is slower. Several of these figures are ours.
 
-    These follow the speed factors of AD&D where fans list one: 1, 2, 5, 10 and, unconfirmed, 7 for the heavy
-    axe. The rest are ours.
+    The others are the speed factors of AD&D, as fans list them: 1, 2, 5, 10 and, unconfirmed, 7 for the heavy
+    axe.
     """
     if type(weapon) is not Weapon:
         raise bad_argument(weapon_speed, weapon)
     return _WEAPON_SPEED[weapon]
 
 
-@rule("timeline.rulec:41")
+@rule("timeline.rulec:42")
 def time_dice(quickness: int) -> Dice:
-    """The essay's own table is lost, and it names only 2d4 and 2d6. This one is ours."""
+    """This table is ours.
+
+    The essay's own is lost, and it names only 2d4 and 2d6.
+    """
     if type(quickness) is not int:
         raise bad_argument(time_dice, quickness)
     if quickness >= 11:
@@ -385,7 +388,7 @@ def time_dice(quickness: int) -> Dice:
     return Dice("3d6")
 
 
-@rule("timeline.rulec:51")
+@rule("timeline.rulec:52")
 def attack_time(fighter: Fighter) -> Dice:
     """Take the weapon's speed factor off your DX, look up the dice, and note them beside the weapon's damage.
 
@@ -439,7 +442,7 @@ _WOUNDING: dict[Harm, Number] = {
 
 @rule("base.rulec:161")
 def wounding(harm: Harm) -> Number:
-    """Piercing is unconfirmed."""
+    """It applies to the damage that gets through DR. The figure for piercing is unconfirmed."""
     if type(harm) is not Harm:
         raise bad_argument(wounding, harm)
     return _WOUNDING[harm]
@@ -475,9 +478,7 @@ def is_stunned_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, 
 
 @rule("base.rulec:181", work=2)
 def is_killed_by(victim: Fighter, injury: Annotated[int, Between(0, None)], *, roller: Roller | None = None) -> bool:
-    """Make a HT roll or die on reaching -1 times your HP, and at each further multiple. At -5 times your HP you
-    are dead.
-    """
+    """Make a HT roll or die on falling to -1 × HP, and again at each further multiple. At -5 × HP you are dead."""
     if type(victim) is not Fighter or type(injury) is not int or injury < 0:
         raise bad_argument(is_killed_by, victim, injury)
     if not isinstance(roller, Roller):
@@ -543,7 +544,7 @@ def attack(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> Attack
         roller = usable_roller(roller)
     skill = attack_skill(me)
     me = _start_turn(me, roller=roller).me
-    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:58")
+    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:59")
     foe = _blow(me, foe, skill, roller=roller).foe
     return AttackResult._of(me=me, foe=foe, skill=skill, windup=0, takes=takes, recovery=0, cost=takes)
 
@@ -567,7 +568,7 @@ class RapidStrikeResult(Result, place="base.rulec:124"):
 def rapid_strike(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> RapidStrikeResult:
     """Make two melee attacks in one turn, each at -6.
 
-    Roll your attack-time dice once for both.
+    Roll your attack-time dice once for both attacks.
     """
     if type(me) is not Fighter or type(foe) is not Fighter:
         raise bad_argument(rapid_strike, me, foe)
@@ -577,7 +578,7 @@ def rapid_strike(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> 
         raise RequirementError("Rapid Strike is for melee attacks", place="base.rulec:125")
     skill = attack_skill(me) + RAPID_STRIKE_PENALTY
     me = _start_turn(me, roller=roller).me
-    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:62")
+    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:63")
     for _blow_2 in range(1, 3):
         foe = _blow(me, foe, skill, roller=roller).foe
     return RapidStrikeResult._of(me=me, foe=foe, skill=skill, windup=0, takes=takes, recovery=0, cost=takes)
@@ -633,7 +634,7 @@ def _land_attack(
 def _start_attack(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Started:
     skill = attack_skill(me)
     me = _start_turn(me, roller=roller).me
-    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:58")
+    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:59")
     return (0, takes, 0, (skill,), (me, foe), ())
 
 
@@ -663,7 +664,7 @@ def _start_rapid_strike(
         raise RequirementError("Rapid Strike is for melee attacks", place="base.rulec:125")
     skill = attack_skill(me) + RAPID_STRIKE_PENALTY
     me = _start_turn(me, roller=roller).me
-    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:62")
+    takes = within(roller.throw(attack_time(me)), 0, None, "takes", "timeline.rulec:63")
     return (0, takes, 0, (skill,), (me, foe), ())
 
 
@@ -692,12 +693,12 @@ _RECOVER_MOVE = Move(
 )
 
 
-@rule("timeline.rulec:77", name="starts of melee")
+@rule("timeline.rulec:78", name="starts of melee")
 def _melee_starts_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Number:
     return me.joins_at
 
 
-@rule("timeline.rulec:79", name="tactic of melee")
+@rule("timeline.rulec:80", name="tactic of melee")
 def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan:
     if me.stunned:
         return (_RECOVER_MOVE, ())
@@ -706,7 +707,7 @@ def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roll
     return (_ATTACK_MOVE, ())
 
 
-@rule("timeline.rulec:83", name="out of melee")
+@rule("timeline.rulec:84", name="out of melee")
 def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return _is_down(me)
 
@@ -714,7 +715,7 @@ def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFA
 MELEE = Combat(
     name="melee",
     label="Melee",
-    place="timeline.rulec:76",
+    place="timeline.rulec:77",
     fighter=Fighter,
     moves=(_ATTACK_MOVE, _RAPID_STRIKE_MOVE, _RECOVER_MOVE),
     starts=_melee_starts_line,

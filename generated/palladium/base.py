@@ -3,8 +3,8 @@
 # mypy: disable-error-code="comparison-overlap"
 """Heroes Unlimited: hand to hand (unofficial).
 
-An unofficial summary of enough of the game to fight. Its figures come from fans' pages, not the publisher's
-books. Holds, knockdowns and rolling with a punch are left out.
+The game is summarized unofficially, with just enough to fight. Its figures come from fans' pages, not the
+publisher's books. Holds, knockdowns and rolling with a punch are left out.
 """
 
 from collections.abc import Sequence
@@ -125,8 +125,10 @@ class Severity(Choice):
     DEATH_BLOW = "death_blow"
 
 
-class Fighter(Record, place="base.rulec:22"):
-    """Copy the bonuses from the character sheet. The styles are one form of Hand to Hand, Boxing, both or neither."""
+class Fighter(Record, place="base.rulec:23"):
+    """Copy the bonuses from the character sheet, and the extra attacks that come from training and powers. The
+    styles are one form of Hand to Hand, Boxing, both or neither.
+    """
 
     name: str = "Fighter"
     styles: Sequence[Style] = ()
@@ -208,15 +210,15 @@ VETERAN: Fighter = Fighter(
 MELEE_SECONDS: int = 15
 
 
-@rule("base.rulec:72")
+@rule("base.rulec:73")
 def melees_in(minutes: Annotated[int, Between(0, None)]) -> int:
     """Melees in a span of minutes."""
     if type(minutes) is not int or minutes < 0:
         raise bad_argument(melees_in, minutes)
-    return floor(divide(sized(minutes * 60), MELEE_SECONDS, "base.rulec:72"))
+    return floor(divide(sized(minutes * 60), MELEE_SECONDS, "base.rulec:73"))
 
 
-@rule("base.rulec:74")
+@rule("base.rulec:75")
 def attacks_per_melee(fighter: Fighter) -> int:
     """Attacks per melee."""
     if type(fighter) is not Fighter:
@@ -226,7 +228,7 @@ def attacks_per_melee(fighter: Fighter) -> int:
     return total
 
 
-class RollInitiativeResult(Result, place="base.rulec:79"):
+class RollInitiativeResult(Result, place="base.rulec:80"):
     """What `roll_initiative` gives."""
 
     me: Fighter
@@ -236,7 +238,7 @@ class RollInitiativeResult(Result, place="base.rulec:79"):
     cost: int
 
 
-@rule("base.rulec:79")
+@rule("base.rulec:80")
 def roll_initiative(me: Fighter, *, roller: Roller | None = None) -> RollInitiativeResult:
     """At the start of each melee, roll D20 and add your bonus to initiative."""
     if type(me) is not Fighter:
@@ -247,15 +249,15 @@ def roll_initiative(me: Fighter, *, roller: Roller | None = None) -> RollInitiat
     return RollInitiativeResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:83", work=1)
+@rule("base.rulec:84", work=1)
 def attack_times(total: int, attacks: Annotated[int, Between(1, None)]) -> Sequence[Number]:
     """Fighters take one attack each, from the highest initiative down, and go round again until all are spent."""
     if type(total) is not int or type(attacks) is not int or attacks < 1:
         raise bad_argument(attack_times, total, attacks)
-    return tuple(total for _each_attack in from_to(1, attacks))
+    return tuple(total for _attack in from_to(1, attacks))
 
 
-@rule("base.rulec:79", name="roll_initiative")
+@rule("base.rulec:80", name="roll_initiative")
 def _land_roll_initiative(
     me: Fighter, no_foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -272,7 +274,7 @@ _ROLL_INITIATIVE_MOVE = _Move(
 )
 
 
-class HitEffectsRow(Result, place="base.rulec:197"):
+class HitEffectsRow(Result, place="base.rulec:200"):
     """What `hit_effects` gives."""
 
     multiplier: int
@@ -280,7 +282,7 @@ class HitEffectsRow(Result, place="base.rulec:197"):
     kills: bool
 
 
-class TakeDamageResult(Result, place="base.rulec:207"):
+class TakeDamageResult(Result, place="base.rulec:210"):
     """What `take_damage` gives."""
 
     me: Fighter
@@ -302,7 +304,7 @@ _HIT_EFFECTS: dict[Severity, HitEffectsRow] = {
 }
 
 
-@rule("base.rulec:197")
+@rule("base.rulec:200")
 def hit_effects(severity: Severity) -> HitEffectsRow:
     """What a hit does."""
     if type(severity) is not Severity:
@@ -310,7 +312,7 @@ def hit_effects(severity: Severity) -> HitEffectsRow:
     return _HIT_EFFECTS[severity]
 
 
-@rule("base.rulec:207")
+@rule("base.rulec:210")
 def take_damage(
     me: Fighter, damage: Annotated[int, Between(0, None)], total: int, severity: Severity
 ) -> TakeDamageResult:
@@ -332,8 +334,8 @@ def take_damage(
     cushioned = 0 if effect.straight_to_hp else points
     on_armor = lower(cushioned, me.armor_sdc) if total <= me.armor_rating else 0
     on_body = lower(sized(cushioned - on_armor), me.sdc)
-    me = me._with(armor_sdc=within(sized(me.armor_sdc - on_armor), 0, None, "armor_sdc", "base.rulec:213"))
-    me = me._with(sdc=within(sized(me.sdc - on_body), 0, None, "sdc", "base.rulec:214"))
+    me = me._with(armor_sdc=within(sized(me.armor_sdc - on_armor), 0, None, "armor_sdc", "base.rulec:216"))
+    me = me._with(sdc=within(sized(me.sdc - on_body), 0, None, "sdc", "base.rulec:217"))
     me = me._with(hp=sized(me.hp - sized(points - on_armor - on_body)))
     if effect.kills:
         me = me._with(hp=lower(me.hp, -me.pe))
@@ -351,7 +353,7 @@ def take_damage(
     )
 
 
-@rule("base.rulec:207", name="take_damage")
+@rule("base.rulec:210", name="take_damage")
 def _land_take_damage(
     me: Fighter,
     no_foe: Fighter,
@@ -375,7 +377,7 @@ _TAKE_DAMAGE_MOVE = _Move(
 )
 
 
-class PowerPunchResult(Result, place="base.rulec:136"):
+class PowerPunchResult(Result, place="base.rulec:137"):
     """What `power_punch` gives."""
 
     me: Fighter
@@ -387,7 +389,7 @@ class PowerPunchResult(Result, place="base.rulec:136"):
     _delays: Delays = ()
 
 
-@rule("base.rulec:172")
+@rule("base.rulec:175")
 def supernatural_punch(ps: Annotated[int, Between(1, None)]) -> Dice:
     """Unconfirmed: these dice come from a sister game, whose table stops at P.S. 60."""
     if type(ps) is not int or ps < 1:
@@ -409,7 +411,7 @@ def supernatural_punch(ps: Annotated[int, Between(1, None)]) -> Dice:
     return Dice("2d4*10")
 
 
-@rule("base.rulec:167")
+@rule("base.rulec:170")
 def punch_dice(strength_class: StrengthClass, ps: Annotated[int, Between(1, None)]) -> Dice:
     """Punch dice."""
     if type(strength_class) is not StrengthClass or type(ps) is not int or ps < 1:
@@ -419,7 +421,7 @@ def punch_dice(strength_class: StrengthClass, ps: Annotated[int, Between(1, None
     return Dice("1d4")
 
 
-@rule("base.rulec:160")
+@rule("base.rulec:163")
 def move_damage(fighter: Fighter, move: Move) -> Dice:
     """The dice for a knee and a kick are unconfirmed."""
     if type(fighter) is not Fighter or type(move) is not Move:
@@ -433,7 +435,7 @@ def move_damage(fighter: Fighter, move: Move) -> Dice:
     return fighter.weapon if fighter.weapon is not None else Dice(0)
 
 
-class _SingleAttackResult(Result, place="base.rulec:141"):
+class _SingleAttackResult(Result, place="base.rulec:142"):
     """What `_single_attack` gives."""
 
     me: Fighter
@@ -455,7 +457,7 @@ class AttackResult(Result, place="base.rulec:114"):
     damage: int
 
 
-class _BlowResult(Result, place="base.rulec:144"):
+class _BlowResult(Result, place="base.rulec:145"):
     """What `_blow` gives."""
 
     me: Fighter
@@ -480,7 +482,7 @@ def defense_is_free(defender: Fighter, defense: Defense) -> bool:
     return defense is Defense.PARRY and len(defender.styles) > 0
 
 
-@rule("base.rulec:105")
+@rule("base.rulec:104")
 def strike_bonus(attacker: Fighter) -> int:
     """Strike bonus."""
     if type(attacker) is not Fighter:
@@ -490,7 +492,7 @@ def strike_bonus(attacker: Fighter) -> int:
     return total
 
 
-@rule("base.rulec:108")
+@rule("base.rulec:107")
 def defense_bonus(defender: Fighter, defense: Defense) -> int:
     """Defense bonus."""
     if type(defender) is not Fighter or type(defense) is not Defense:
@@ -530,7 +532,7 @@ def _stopped(
     return roller.roll(1, 20) + defense_bonus(defender, defense) >= total
 
 
-@rule("base.rulec:186")
+@rule("base.rulec:189")
 def damage_bonus(attacker: Fighter) -> int:
     """Added to every blow.
 
@@ -549,7 +551,8 @@ def attack(
     attacker: Fighter, defender: Fighter, dice: Dice, defense: Defense = Defense.PARRY, *, roller: Roller | None = None
 ) -> AttackResult:
     """Roll D20 and add your strike bonus: 5 or more is on target. A parry or dodge stops it by matching that total
-    on D20, but only a natural 20 stops a natural 20.
+    with D20 and the defense bonus, but only a natural 20 stops a natural 20. On a hit, roll the damage dice and
+    add the damage bonus.
     """
     if type(dice) is not Dice:
         dice = argument(attack, "dice", dice)
@@ -565,7 +568,7 @@ def attack(
     return AttackResult._of(natural, total, on_target, hit, damage)
 
 
-@rule("base.rulec:192")
+@rule("base.rulec:195")
 def severity(attacker: Fighter, natural: Annotated[int, Between(1, 20)]) -> Severity:
     """A natural roll in the attacker's critical range is a critical strike, and one in the death blow range a
     death blow. Without training, only a 20 is critical and nothing is a death blow.
@@ -579,7 +582,7 @@ def severity(attacker: Fighter, natural: Annotated[int, Between(1, 20)]) -> Seve
     return Severity.ORDINARY
 
 
-@rule("base.rulec:144")
+@rule("base.rulec:145")
 def _blow(
     me: Fighter, foe: Fighter, dice: Dice, wanted: Defense, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> _BlowResult:
@@ -595,7 +598,7 @@ def _blow(
     defense = wanted if free or _scene.moments_left(foe) > 0 else Defense.NO_DEFENSE
     blow = attack(me, foe, dice, defense, roller=roller)
     if blow.on_target and defense is not Defense.NO_DEFENSE and not free:
-        delays = delayed(counted(delays), foe, 1, "base.rulec:148")
+        delays = delayed(counted(delays), foe, 1, "base.rulec:149")
     if blow.hit:
         foe = take_damage(foe, blow.damage, blow.total, severity(me, blow.natural)).me
     return _BlowResult._of(
@@ -603,7 +606,7 @@ def _blow(
     )
 
 
-@rule("base.rulec:141")
+@rule("base.rulec:142")
 def _single_attack(
     me: Fighter, foe: Fighter, dice: Dice, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> _SingleAttackResult:
@@ -621,11 +624,11 @@ def _single_attack(
     return _SingleAttackResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1, _delays=delays)
 
 
-@rule("base.rulec:136")
+@rule("base.rulec:137")
 def power_punch(
     me: Fighter, foe: Fighter, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> PowerPunchResult:
-    """Twice the dice of a punch, for two attacks."""
+    """Spend two attacks on one punch, for twice the damage dice."""
     if type(me) is not Fighter or type(foe) is not Fighter:
         raise bad_argument(power_punch, me, foe)
     if not isinstance(roller, Roller):
@@ -638,7 +641,7 @@ def power_punch(
     return PowerPunchResult._of(me=me, foe=foe, windup=0, takes=1, recovery=recovery, cost=1 + recovery, _delays=delays)
 
 
-@rule("base.rulec:136", name="power_punch")
+@rule("base.rulec:137", name="power_punch")
 def _land_power_punch(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Landed:
     delays: Delays = ()
     _single_attack_done = _single_attack(me, foe, 2 * move_damage(me, Move.PUNCH), _scene=_scene, roller=roller)
@@ -656,7 +659,7 @@ _POWER_PUNCH_MOVE = _Move(
 )
 
 
-class StrikeResult(Result, place="base.rulec:131"):
+class StrikeResult(Result, place="base.rulec:132"):
     """What `strike` gives."""
 
     me: Fighter
@@ -668,7 +671,7 @@ class StrikeResult(Result, place="base.rulec:131"):
     _delays: Delays = ()
 
 
-@rule("base.rulec:131")
+@rule("base.rulec:132")
 def strike(
     me: Fighter, foe: Fighter, move: Move = Move.PUNCH, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> StrikeResult:
@@ -679,20 +682,20 @@ def strike(
         roller = usable_roller(roller)
     delays: Delays = ()
     if not (move is not Move.WEAPON or me.weapon is not None):
-        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:132")
+        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:133")
     _single_attack_done = _single_attack(me, foe, move_damage(me, move), _scene=_scene, roller=roller)
     foe = _single_attack_done.foe
     delays = delays + _single_attack_done._delays
     return StrikeResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1, _delays=delays)
 
 
-@rule("base.rulec:131", name="strike")
+@rule("base.rulec:132", name="strike")
 def _land_strike(
     me: Fighter, foe: Fighter, move: Move, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
     delays: Delays = ()
     if not (move is not Move.WEAPON or me.weapon is not None):
-        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:132")
+        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:133")
     _single_attack_done = _single_attack(me, foe, move_damage(me, move), _scene=_scene, roller=roller)
     foe = _single_attack_done.foe
     delays = delays + _single_attack_done._delays
@@ -708,22 +711,22 @@ _STRIKE_MOVE = _Move(
 )
 
 
-@rule("base.rulec:89", name="round_start of melee")
+@rule("base.rulec:90", name="round_start of melee")
 def _melee_round_start_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan | None:
     return (_ROLL_INITIATIVE_MOVE, ())
 
 
-@rule("base.rulec:90", name="initiative of melee", work=3)
+@rule("base.rulec:91", name="initiative of melee", work=3)
 def _melee_initiative_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Sequence[Number]:
     return attack_times(me.initiative, attacks_per_melee(me))
 
 
-@rule("base.rulec:93", name="tactic of melee")
+@rule("base.rulec:94", name="tactic of melee")
 def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan:
     return (_POWER_PUNCH_MOVE, ()) if roller.roll(1, 6) == 6 else (_STRIKE_MOVE, (me.usual_move,))
 
 
-@rule("base.rulec:94", name="out of melee")
+@rule("base.rulec:95", name="out of melee")
 def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return me.hp <= 0
 
@@ -731,7 +734,7 @@ def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFA
 MELEE = Combat(
     name="melee",
     label="Melee",
-    place="base.rulec:88",
+    place="base.rulec:89",
     fighter=Fighter,
     moves=(_ROLL_INITIATIVE_MOVE, _TAKE_DAMAGE_MOVE, _POWER_PUNCH_MOVE, _STRIKE_MOVE),
     round_start=_melee_round_start_line,
@@ -740,7 +743,7 @@ MELEE = Combat(
     out=_melee_out_line,
     order="in_passes",
     ties="at_random",
-    limit=within(melees_in(5), 1, None, "limit", "base.rulec:95"),
+    limit=within(melees_in(5), 1, None, "limit", "base.rulec:96"),
     sees_fight=True,
     work=51,
 )

@@ -251,10 +251,11 @@ _FIGHTER__LAST_SEEN: Per[Combination] = Per(Combination.DOUBLE_PARRY)
 _FIGHTER__RUN: Per[int] = Per(0)
 
 
-class Fighter(Record, place="base.rulec:22"):
-    """Copy the bonuses from the character sheet. The styles are one form of Hand to Hand, Boxing, both or neither.
+class Fighter(Record, place="base.rulec:23"):
+    """Copy the bonuses from the character sheet, and the extra attacks that come from training and powers. The
+    styles are one form of Hand to Hand, Boxing, both or neither.
 
-    The house rules give no damage for these moves, so each fighter brings their own.
+    The house rules give no damage for the Dim Mak or an all-out blow, so each fighter brings their own.
 
     List each combination that the fighter has developed. Listing one that is already known enhances it.
     """
@@ -371,12 +372,12 @@ melees.
 """
 
 
-@rule("base.rulec:72")
+@rule("base.rulec:73")
 def melees_in(minutes: Annotated[int, Between(0, None)]) -> int:
     """Melees in a span of minutes."""
     if type(minutes) is not int or minutes < 0:
         raise bad_argument(melees_in, minutes)
-    return floor(divide(sized(minutes * 60), MELEE_SECONDS, "base.rulec:72"))
+    return floor(divide(sized(minutes * 60), MELEE_SECONDS, "base.rulec:73"))
 
 
 @rule("_physical_skills.rulec:9")
@@ -390,7 +391,7 @@ def base_attacks(physical_skills: Annotated[int, Between(0, None)]) -> int:
     return 1 + physical_skills // 3
 
 
-@rule("base.rulec:74")
+@rule("base.rulec:75")
 def attacks_per_melee(fighter: Fighter) -> int:
     """Attacks per melee."""
     if type(fighter) is not Fighter:
@@ -400,7 +401,7 @@ def attacks_per_melee(fighter: Fighter) -> int:
     return sized(total)
 
 
-class RollInitiativeResult(Result, place="base.rulec:79"):
+class RollInitiativeResult(Result, place="base.rulec:80"):
     """What `roll_initiative` gives."""
 
     me: Fighter
@@ -410,7 +411,7 @@ class RollInitiativeResult(Result, place="base.rulec:79"):
     cost: int
 
 
-@rule("base.rulec:79")
+@rule("base.rulec:80")
 def roll_initiative(me: Fighter, *, roller: Roller | None = None) -> RollInitiativeResult:
     """At the start of each melee, roll D20 and add your bonus to initiative."""
     if type(me) is not Fighter:
@@ -435,10 +436,10 @@ def _original_attack_times(total: int, attacks: Annotated[int, Between(1, None)]
 
 
 EXACTLY_ONE_IS_LATE: bool = False
-"""If so, a total of 1 leaves one attack and not two.
+"""With this option, an initiative of 1 leaves one attack instead of two.
 
 The house rules allow one attack below 1, yet say that a total of 1 leaves one attack, although that one
-comes at exactly 1. We follow the first statement; replace this with *true* to follow the second.
+comes at exactly 1. We follow the first statement; turn this option on to follow the second.
 """
 
 
@@ -464,7 +465,7 @@ def attack_times(total: int, attacks: Annotated[int, Between(1, None)]) -> Seque
     return highest(counted(times), in_time + 1, "_lost_attacks.rulec:19")
 
 
-@rule("base.rulec:79", name="roll_initiative")
+@rule("base.rulec:80", name="roll_initiative")
 def _land_roll_initiative(
     me: Fighter, no_foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -481,7 +482,7 @@ _ROLL_INITIATIVE_MOVE = _Move(
 )
 
 
-class RememberResult(Result, place="_recognition.rulec:74"):
+class RememberResult(Result, place="_recognition.rulec:75"):
     """What `remember` gives."""
 
     me: Fighter
@@ -496,13 +497,13 @@ class RememberResult(Result, place="_recognition.rulec:74"):
 
 
 MEMORY_LIMIT: Percent = Percent(100)
-"""Only remembered points count against it.
+"""Only remembered points count toward this limit.
 
 Leaving the base chance, repeats and insight outside it is our reading.
 """
 
 
-@rule("_recognition.rulec:142")
+@rule("_recognition.rulec:143")
 def _memory_used(me: Fighter, foe: Fighter) -> Percent:
     """Memory used."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -510,7 +511,7 @@ def _memory_used(me: Fighter, foe: Fighter) -> Percent:
     return add_up((me.memory[foe, pair] for pair in Combination), Percent(0))
 
 
-@rule("_recognition.rulec:144")
+@rule("_recognition.rulec:145")
 def _best_remembered_other(me: Fighter, foe: Fighter, combination: Combination) -> Combination:
     """Best remembered other."""
     if type(me) is not Fighter or type(foe) is not Fighter or type(combination) is not Combination:
@@ -518,7 +519,7 @@ def _best_remembered_other(me: Fighter, foe: Fighter, combination: Combination) 
     return or_else(best((pair, me.memory[foe, pair]) for pair in Combination if pair is not combination), combination)
 
 
-@rule("_recognition.rulec:74")
+@rule("_recognition.rulec:75")
 def remember(me: Fighter, foe: Fighter, combination: Combination, points: Percent) -> RememberResult:
     """Once your memory of a foe is full, each gain costs as much from another of their combinations.
 
@@ -533,7 +534,7 @@ def remember(me: Fighter, foe: Fighter, combination: Combination, points: Percen
         raise bad_argument(remember, me, foe, combination, points)
     free = MEMORY_LIMIT - _memory_used(me, foe)
     rival = _best_remembered_other(me, foe, combination) if free < points else combination
-    forgotten = clamp(points - free, Percent(0), me.memory[foe, rival], "_recognition.rulec:77")
+    forgotten = clamp(points - free, Percent(0), me.memory[foe, rival], "_recognition.rulec:78")
     me = me._with(memory=me.memory.with_entry((foe, rival), me.memory[foe, rival] - forgotten))
     me = me._with(
         memory=me.memory.with_entry((foe, combination), me.memory[foe, combination] + min(points, free + forgotten))
@@ -544,7 +545,7 @@ def remember(me: Fighter, foe: Fighter, combination: Combination, points: Percen
     )
 
 
-@rule("_recognition.rulec:74", name="remember")
+@rule("_recognition.rulec:75", name="remember")
 def _land_remember(
     me: Fighter,
     foe: Fighter,
@@ -566,7 +567,7 @@ _REMEMBER_MOVE = _Move(
 )
 
 
-class WatchResult(Result, place="_recognition.rulec:52"):
+class WatchResult(Result, place="_recognition.rulec:53"):
     """What `watch` gives."""
 
     me: Fighter
@@ -578,7 +579,7 @@ class WatchResult(Result, place="_recognition.rulec:52"):
     cost: int
 
 
-@rule("_recognition.rulec:40")
+@rule("_recognition.rulec:41")
 def repeats(watcher: Fighter, user: Fighter, combination: Combination) -> int:
     """How many times in a row the user has just used this combination on the watcher."""
     if type(watcher) is not Fighter or type(user) is not Fighter or type(combination) is not Combination:
@@ -600,7 +601,7 @@ _INSIGHT_PER_LEVEL: dict[Style, Percent] = {
 
 @rule("_recognition.rulec:9")
 def insight_per_level(style: Style) -> Percent:
-    """It helps both to recognize a foe's combinations and to mask your own.
+    """Insight helps both to recognize a foe's combinations and to mask your own.
 
     The house rules leave out Boxing; we give it none.
     """
@@ -617,9 +618,10 @@ def insight(fighter: Fighter) -> Percent:
     return fighter.level * add_up((insight_per_level(style) for style in counted(fighter.styles)), Percent(0))
 
 
-@rule("_recognition.rulec:32", work=5)
+@rule("_recognition.rulec:33", work=5)
 def recognition(watcher: Fighter, user: Fighter, combination: Combination) -> Percent:
-    """Three uses in a row are seen at 10%, 20% and 30%. Any other attack on the watcher ends the run.
+    """Add these for the chance to recognize a combination. Three uses in a row are seen at 10%, 20% and 30%, and
+    any other attack on the watcher ends the run.
 
     That only earlier uses count, and that masking is taken off the watcher's chance, is our reading.
     """
@@ -634,15 +636,15 @@ def recognition(watcher: Fighter, user: Fighter, combination: Combination) -> Pe
     return total
 
 
-@rule("_recognition.rulec:44", work=1)
+@rule("_recognition.rulec:45", work=1)
 def recognition_chance(watcher: Fighter, user: Fighter, combination: Combination) -> Percent:
     """Nothing is certain: the chance stops at 98%."""
     if type(watcher) is not Fighter or type(user) is not Fighter or type(combination) is not Combination:
         raise bad_argument(recognition_chance, watcher, user, combination)
-    return clamp(recognition(watcher, user, combination), Percent(0), Percent(98), "_recognition.rulec:45")
+    return clamp(recognition(watcher, user, combination), Percent(0), Percent(98), "_recognition.rulec:46")
 
 
-class _NoteResult(Result, place="_recognition.rulec:137"):
+class _NoteResult(Result, place="_recognition.rulec:138"):
     """What `_note` gives."""
 
     me: Fighter
@@ -653,7 +655,7 @@ class _NoteResult(Result, place="_recognition.rulec:137"):
     cost: int
 
 
-@rule("_recognition.rulec:137")
+@rule("_recognition.rulec:138")
 def _note(me: Fighter, foe: Fighter, combination: Combination, spotted: bool) -> _NoteResult:
     """Note."""
     if (
@@ -670,11 +672,11 @@ def _note(me: Fighter, foe: Fighter, combination: Combination, spotted: bool) ->
     return _NoteResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:52", work=102)
+@rule("_recognition.rulec:53", work=102)
 def watch(me: Fighter, foe: Fighter, combination: Combination, *, roller: Roller | None = None) -> WatchResult:
-    """Roll D100 whenever a combination is used on you. If you recognize it, it loses its bonuses, and until it is
-    over your own strikes and parries gain +2. You remember 5% for each use, and 10% more the first time that
-    you recognize it.
+    """Whenever a combination is used on you, roll D100 at or under your recognition chance. If you recognize it,
+    it loses its bonuses, and until it is over your own strikes and parries gain +2. You remember 5% for each
+    use, and 10% more the first time that you recognize it.
 
     Giving the 10% only once is our reading.
     """
@@ -692,7 +694,7 @@ def watch(me: Fighter, foe: Fighter, combination: Combination, *, roller: Roller
     return WatchResult._of(me=me, foe=foe, spotted=spotted, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:52", name="watch", work=2)
+@rule("_recognition.rulec:53", name="watch", work=2)
 def _land_watch(
     me: Fighter, foe: Fighter, combination: Combination, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -709,7 +711,7 @@ _WATCH_MOVE = _Move(
 )
 
 
-class HitEffectsRow(Result, place="base.rulec:197"):
+class HitEffectsRow(Result, place="base.rulec:200"):
     """What `hit_effects` gives."""
 
     multiplier: int
@@ -717,7 +719,7 @@ class HitEffectsRow(Result, place="base.rulec:197"):
     kills: bool
 
 
-class TakeDamageResult(Result, place="base.rulec:207"):
+class TakeDamageResult(Result, place="base.rulec:210"):
     """What `take_damage` gives."""
 
     me: Fighter
@@ -739,7 +741,7 @@ _HIT_EFFECTS: dict[Severity, HitEffectsRow] = {
 }
 
 
-@rule("base.rulec:197")
+@rule("base.rulec:200")
 def hit_effects(severity: Severity) -> HitEffectsRow:
     """A critical does its normal damage straight to Hit Points, and a death blow does double there instead of
     killing.
@@ -751,7 +753,7 @@ def hit_effects(severity: Severity) -> HitEffectsRow:
     return _HIT_EFFECTS[severity]
 
 
-@rule("base.rulec:207")
+@rule("base.rulec:210")
 def take_damage(
     me: Fighter, damage: Annotated[int, Between(0, None)], total: int, severity: Severity
 ) -> TakeDamageResult:
@@ -773,8 +775,8 @@ def take_damage(
     cushioned = 0 if effect.straight_to_hp else points
     on_armor = lower(cushioned, me.armor_sdc) if total <= me.armor_rating else 0
     on_body = lower(sized(cushioned - on_armor), me.sdc)
-    me = me._with(armor_sdc=within(sized(me.armor_sdc - on_armor), 0, None, "armor_sdc", "base.rulec:213"))
-    me = me._with(sdc=within(sized(me.sdc - on_body), 0, None, "sdc", "base.rulec:214"))
+    me = me._with(armor_sdc=within(sized(me.armor_sdc - on_armor), 0, None, "armor_sdc", "base.rulec:216"))
+    me = me._with(sdc=within(sized(me.sdc - on_body), 0, None, "sdc", "base.rulec:217"))
     me = me._with(hp=sized(me.hp - sized(points - on_armor - on_body)))
     if effect.kills:
         me = me._with(hp=lower(me.hp, -me.pe))
@@ -792,7 +794,7 @@ def take_damage(
     )
 
 
-@rule("base.rulec:207", name="take_damage")
+@rule("base.rulec:210", name="take_damage")
 def _land_take_damage(
     me: Fighter,
     no_foe: Fighter,
@@ -893,8 +895,8 @@ _PAIRED_LEVEL: dict[Style, int] = {
 
 @rule("_paired.rulec:10")
 def paired_level(style: Style) -> int:
-    """From Boxing it covers the arms only. It can also be bought, as a Weapon Proficiency or for one more skill
-    selection.
+    """Each style earns the skill at this level, though Boxing's covers the arms only. It can also be bought, as a
+    Weapon Proficiency or for one more skill selection.
 
     The house rules give the Master no level; we use 1.
     """
@@ -1067,7 +1069,7 @@ def combinations(style: Style, level: Annotated[int, Between(1, 15)]) -> Combina
     )
 
 
-@rule("_combinations.rulec:127", work=1)
+@rule("_combinations.rulec:128", work=1)
 def _taught(fighter: Fighter) -> Sequence[Combination]:
     """Taught."""
     if type(fighter) is not Fighter:
@@ -1075,7 +1077,7 @@ def _taught(fighter: Fighter) -> Sequence[Combination]:
     return listed(pair for style in counted(fighter.styles, steps=2) for pair in counted(combinations(style, 1).known))
 
 
-@rule("_combinations.rulec:129", work=3)
+@rule("_combinations.rulec:130", work=3)
 def _repertoire(fighter: Fighter) -> Sequence[Combination]:
     """Repertoire."""
     if type(fighter) is not Fighter:
@@ -1089,14 +1091,15 @@ def _repertoire(fighter: Fighter) -> Sequence[Combination]:
             fill_in(
                 fighter.name, " lists ", len(fighter.developed), " developed combinations, but has earned ", earned
             ),
-            place="_combinations.rulec:132",
+            place="_combinations.rulec:133",
         )
     return tuple(dict.fromkeys(joined(_taught(fighter), fighter.developed)))
 
 
-@rule("_combinations.rulec:68", work=4)
+@rule("_combinations.rulec:69", work=4)
 def may_combine(me: Fighter, foe: Fighter, combination: Combination) -> Ruling:
-    """Without the skill you may use only learned combinations, once a melee for each level, all against one foe.
+    """Without the skill you may use only learned combinations, as many times a melee as your level, and all
+    against one foe.
 
     Our reading: the skill lifts these limits, and allows any other pair at no bonus.
     """
@@ -1113,7 +1116,7 @@ def may_combine(me: Fighter, foe: Fighter, combination: Combination) -> Ruling:
     return Ruling.ALLOWED
 
 
-@rule("_combinations.rulec:153", work=3)
+@rule("_combinations.rulec:156", work=3)
 def _ruling(me: Fighter, _foe: Fighter, combination: Combination) -> Ruling:
     """Ruling."""
     if type(me) is not Fighter or type(_foe) is not Fighter or type(combination) is not Combination:
@@ -1124,7 +1127,7 @@ def _ruling(me: Fighter, _foe: Fighter, combination: Combination) -> Ruling:
     return may_combine(me, _foe, combination)
 
 
-class _CallResult(Result, place="_combinations.rulec:158"):
+class _CallResult(Result, place="_combinations.rulec:161"):
     """What `_call` gives."""
 
     me: Fighter
@@ -1158,14 +1161,14 @@ def _original_call(me: Fighter, foe: Fighter, combination: Combination) -> _Orig
     return _OriginalCallResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_combinations.rulec:158")
+@rule("_combinations.rulec:161")
 def _call(me: Fighter, foe: Fighter, combination: Combination) -> _CallResult:
     """Call."""
     if type(me) is not Fighter or type(foe) is not Fighter or type(combination) is not Combination:
         raise bad_argument(_call, me, foe, combination)
     me = _original_call(me, foe, combination).me
     me = me._with(
-        combinations_used=within(me.combinations_used + 1, 0, None, "combinations_used", "_combinations.rulec:160")
+        combinations_used=within(me.combinations_used + 1, 0, None, "combinations_used", "_combinations.rulec:163")
     )
     return _CallResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1)
 
@@ -1182,7 +1185,7 @@ class _TwoBlowsResult(Result, place="_paired.rulec:189"):
     _delays: Delays = ()
 
 
-class _BeginResult(Result, place="_recognition.rulec:160"):
+class _BeginResult(Result, place="_recognition.rulec:161"):
     """What `_begin` gives."""
 
     me: Fighter
@@ -1214,7 +1217,7 @@ def _original_begin(me: Fighter, _foe: Fighter, combination: Combination) -> _Or
     return _OriginalBeginResult._of(me=me, _foe=_foe, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:160", work=6)
+@rule("_recognition.rulec:161", work=6)
 def _begin(me: Fighter, _foe: Fighter, combination: Combination, *, roller: Roller | None = None) -> _BeginResult:
     """Begin."""
     if type(me) is not Fighter or type(_foe) is not Fighter or type(combination) is not Combination:
@@ -1283,14 +1286,14 @@ def punch_by_lift(pounds: Annotated[int, Between(0, None)]) -> Dice:
 
 @rule("_lifting.rulec:33")
 def punch_dice(strength_class: StrengthClass, ps: Annotated[int, Between(1, None)]) -> Dice:
-    """Whoever can lift as much punches as hard, whatever their strength class."""
+    """Work out your lifting maximum and look up its punch, whatever your strength class."""
     if type(strength_class) is not StrengthClass or type(ps) is not int or ps < 1:
         raise bad_argument(punch_dice, strength_class, ps)
     lifting_maximum = sized(ps * lift_per_point(strength_class, ps))
     return punch_by_lift(lifting_maximum)
 
 
-@rule("base.rulec:160")
+@rule("base.rulec:163")
 def move_damage(fighter: Fighter, move: Move) -> Dice:
     """The dice for a knee and a kick are unconfirmed."""
     if type(fighter) is not Fighter or type(move) is not Move:
@@ -1329,7 +1332,7 @@ class AttackResult(Result, place="base.rulec:114"):
     damage: int
 
 
-class _BlowResult(Result, place="base.rulec:144"):
+class _BlowResult(Result, place="base.rulec:145"):
     """What `_blow` gives."""
 
     me: Fighter
@@ -1368,7 +1371,7 @@ def paired_penalty(style: Style, level: Annotated[int, Between(1, 15)]) -> int:
 
 @rule("_paired.rulec:155", work=2)
 def _original_early_pairing_penalty(fighter: Fighter) -> int:
-    """Early pairing penalty (original)."""
+    """Penalty for pairing early (original)."""
     if type(fighter) is not Fighter:
         raise bad_argument(_original_early_pairing_penalty, fighter)
     if fighter._using is None or fighter.bought_paired:
@@ -1384,15 +1387,15 @@ def _original_early_pairing_penalty(fighter: Fighter) -> int:
     )
 
 
-@rule("_combinations.rulec:148", work=1)
+@rule("_combinations.rulec:150", work=1)
 def _early_pairing_penalty(fighter: Fighter) -> int:
-    """Early pairing penalty."""
+    """Penalty for pairing early."""
     if type(fighter) is not Fighter:
         raise bad_argument(_early_pairing_penalty, fighter)
     return _original_early_pairing_penalty(fighter) if PAIRED_VERSION is Version.SIMPLE else 0
 
 
-@rule("_combinations.rulec:136", work=1)
+@rule("_combinations.rulec:137", work=1)
 def _times_learned(fighter: Fighter, combination: Combination) -> int:
     """Times learned."""
     if type(fighter) is not Fighter or type(combination) is not Combination:
@@ -1403,7 +1406,7 @@ def _times_learned(fighter: Fighter, combination: Combination) -> int:
     )
 
 
-@rule("_combinations.rulec:125")
+@rule("_combinations.rulec:126")
 def _is_master(fighter: Fighter) -> bool:
     """Is master."""
     if type(fighter) is not Fighter:
@@ -1411,9 +1414,9 @@ def _is_master(fighter: Fighter) -> bool:
     return Style.MARTIAL_ARTS_MASTER in counted(fighter.styles)
 
 
-@rule("_combinations.rulec:139", work=1)
+@rule("_combinations.rulec:140", work=1)
 def _times_enhanced(fighter: Fighter, combination: Combination) -> int:
-    """Times enhanced."""
+    """+1 for each enhancement."""
     if type(fighter) is not Fighter or type(combination) is not Combination:
         raise bad_argument(_times_enhanced, fighter, combination)
     return higher(0, _times_learned(fighter, combination) - 1)
@@ -1421,7 +1424,7 @@ def _times_enhanced(fighter: Fighter, combination: Combination) -> int:
 
 @rule("_combinations.rulec:54", work=9)
 def combination_bonus(fighter: Fighter, combination: Combination) -> int:
-    """A learned combination adds this to strike, parry and damage.
+    """A learned combination adds this to strike, parry and damage. Only the best of the first three lines counts.
 
     Our reading: the Master's bonuses replace the +2, and enhancing has no limit and works even without the
     skill.
@@ -1439,9 +1442,9 @@ def combination_bonus(fighter: Fighter, combination: Combination) -> int:
     return total
 
 
-@rule("_combinations.rulec:141", work=4)
+@rule("_combinations.rulec:143", work=4)
 def _original_bonus_in_play(fighter: Fighter) -> int:
-    """Bonus in play (original)."""
+    """Combination bonus (original)."""
     if type(fighter) is not Fighter:
         raise bad_argument(_original_bonus_in_play, fighter)
     if fighter._using is None or PAIRED_VERSION is Version.SIMPLE:
@@ -1451,15 +1454,15 @@ def _original_bonus_in_play(fighter: Fighter) -> int:
     return combination_bonus(fighter, fighter._using)
 
 
-@rule("_recognition.rulec:173", work=1)
+@rule("_recognition.rulec:174", work=1)
 def _bonus_in_play(fighter: Fighter) -> int:
-    """Bonus in play."""
+    """Combination bonus."""
     if type(fighter) is not Fighter:
         raise bad_argument(_bonus_in_play, fighter)
     return 0 if fighter._seen_through else _original_bonus_in_play(fighter)
 
 
-@rule("base.rulec:105", work=3)
+@rule("base.rulec:104", work=3)
 def strike_bonus(attacker: Fighter) -> int:
     """Strike bonus."""
     if type(attacker) is not Fighter:
@@ -1472,7 +1475,7 @@ def strike_bonus(attacker: Fighter) -> int:
     return total
 
 
-@rule("base.rulec:108", work=4)
+@rule("base.rulec:107", work=4)
 def defense_bonus(defender: Fighter, defense: Defense) -> int:
     """Defense bonus."""
     if type(defender) is not Fighter or type(defense) is not Defense:
@@ -1485,7 +1488,7 @@ def defense_bonus(defender: Fighter, defense: Defense) -> int:
     total += _early_pairing_penalty(defender)  # "Pairing early"
     total += _bonus_in_play(defender)  # "Combination"
     if defender.forewarned and defense is Defense.PARRY:
-        total += 2  # "Recognized the combination"
+        total += 2  # "Parrying a recognized combination"
     return sized(total)
 
 
@@ -1516,7 +1519,7 @@ def _stopped(
     return roller.roll(1, 20) + defense_bonus(defender, defense) >= total
 
 
-@rule("base.rulec:186", work=2)
+@rule("base.rulec:189", work=2)
 def damage_bonus(attacker: Fighter) -> int:
     """Added to every blow.
 
@@ -1536,7 +1539,8 @@ def attack(
     attacker: Fighter, defender: Fighter, dice: Dice, defense: Defense = Defense.PARRY, *, roller: Roller | None = None
 ) -> AttackResult:
     """Roll D20 and add your strike bonus: 5 or more is on target. A parry or dodge stops it by matching that total
-    on D20, but only a natural 20 stops a natural 20.
+    with D20 and the defense bonus, but only a natural 20 stops a natural 20. On a hit, roll the damage dice and
+    add the damage bonus.
     """
     if type(dice) is not Dice:
         dice = argument(attack, "dice", dice)
@@ -1552,7 +1556,7 @@ def attack(
     return AttackResult._of(natural, total, on_target, hit, damage)
 
 
-@rule("base.rulec:192")
+@rule("base.rulec:195")
 def severity(attacker: Fighter, natural: Annotated[int, Between(1, 20)]) -> Severity:
     """A natural roll in the attacker's critical range is a critical strike, and one in the death blow range a
     death blow. Without training, only a 20 is critical and nothing is a death blow.
@@ -1566,7 +1570,7 @@ def severity(attacker: Fighter, natural: Annotated[int, Between(1, 20)]) -> Seve
     return Severity.ORDINARY
 
 
-@rule("base.rulec:144", work=21)
+@rule("base.rulec:145", work=21)
 def _blow(
     me: Fighter, foe: Fighter, dice: Dice, wanted: Defense, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> _BlowResult:
@@ -1582,7 +1586,7 @@ def _blow(
     defense = wanted if free or _scene.moments_left(foe) > 0 else Defense.NO_DEFENSE
     blow = attack(me, foe, dice, defense, roller=roller)
     if blow.on_target and defense is not Defense.NO_DEFENSE and not free:
-        delays = delayed(counted(delays), foe, 1, "base.rulec:148")
+        delays = delayed(counted(delays), foe, 1, "base.rulec:149")
     if blow.hit:
         foe = take_damage(foe, blow.damage, blow.total, severity(me, blow.natural)).me
     return _BlowResult._of(
@@ -1590,7 +1594,7 @@ def _blow(
     )
 
 
-class _FinishResult(Result, place="_recognition.rulec:164"):
+class _FinishResult(Result, place="_recognition.rulec:165"):
     """What `_finish` gives."""
 
     me: Fighter
@@ -1621,7 +1625,7 @@ def _original_finish(me: Fighter, _foe: Fighter) -> _OriginalFinishResult:
     return _OriginalFinishResult._of(me=me, _foe=_foe, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:164")
+@rule("_recognition.rulec:165")
 def _finish(me: Fighter, _foe: Fighter) -> _FinishResult:
     """Finish."""
     if type(me) is not Fighter or type(_foe) is not Fighter:
@@ -1767,7 +1771,7 @@ _PAIRED_MOVE_MOVE = _Move(
 )
 
 
-class PowerPunchResult(Result, place="base.rulec:136"):
+class PowerPunchResult(Result, place="base.rulec:137"):
     """What `power_punch` gives."""
 
     me: Fighter
@@ -1779,7 +1783,7 @@ class PowerPunchResult(Result, place="base.rulec:136"):
     _delays: Delays = ()
 
 
-class _SingleAttackResult(Result, place="_recognition.rulec:169"):
+class _SingleAttackResult(Result, place="_recognition.rulec:170"):
     """What `_single_attack` gives."""
 
     me: Fighter
@@ -1823,7 +1827,7 @@ def _original_single_attack(
     return _OriginalSingleAttackResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1, _delays=delays)
 
 
-@rule("_recognition.rulec:169", work=4)
+@rule("_recognition.rulec:170", work=4)
 def _single_attack(
     me: Fighter, foe: Fighter, dice: Dice, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> _SingleAttackResult:
@@ -1843,11 +1847,11 @@ def _single_attack(
     return _SingleAttackResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1, _delays=delays)
 
 
-@rule("base.rulec:136", work=11)
+@rule("base.rulec:137", work=11)
 def power_punch(
     me: Fighter, foe: Fighter, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> PowerPunchResult:
-    """Twice the dice of a punch, for two attacks.
+    """Spend two attacks on one punch, for twice the damage dice.
 
     Let the first attack pass, and punch with the second. You may parry while you wait, but a dodge puts the
     punch off by one attack.
@@ -1868,7 +1872,7 @@ def power_punch(
     )
 
 
-@rule("base.rulec:136", name="power_punch", work=10)
+@rule("base.rulec:137", name="power_punch", work=10)
 def _land_power_punch(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Landed:
     delays: Delays = ()
     _single_attack_done = _single_attack(me, foe, 2 * move_damage(me, Move.PUNCH), _scene=_scene, roller=roller)
@@ -2006,7 +2010,7 @@ _ALL_OUT_BLOW_MOVE = _Move(
 )
 
 
-class StrikeResult(Result, place="base.rulec:131"):
+class StrikeResult(Result, place="base.rulec:132"):
     """What `strike` gives."""
 
     me: Fighter
@@ -2018,7 +2022,7 @@ class StrikeResult(Result, place="base.rulec:131"):
     _delays: Delays = ()
 
 
-@rule("base.rulec:131", work=11)
+@rule("base.rulec:132", work=11)
 def strike(
     me: Fighter, foe: Fighter, move: Move = Move.PUNCH, *, _scene: Scene = NO_FIGHT, roller: Roller | None = None
 ) -> StrikeResult:
@@ -2029,7 +2033,7 @@ def strike(
         roller = usable_roller(roller)
     delays: Delays = ()
     if not (move is not Move.WEAPON or me.weapon is not None):
-        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:132")
+        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:133")
     _single_attack_done = _single_attack(me, foe, move_damage(me, move), _scene=_scene, roller=roller)
     me = _single_attack_done.me
     foe = _single_attack_done.foe
@@ -2037,13 +2041,13 @@ def strike(
     return StrikeResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1, _delays=delays)
 
 
-@rule("base.rulec:131", name="strike", work=11)
+@rule("base.rulec:132", name="strike", work=11)
 def _land_strike(
     me: Fighter, foe: Fighter, move: Move, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
     delays: Delays = ()
     if not (move is not Move.WEAPON or me.weapon is not None):
-        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:132")
+        raise RequirementError(fill_in(me.name, " has no weapon"), place="base.rulec:133")
     _single_attack_done = _single_attack(me, foe, move_damage(me, move), _scene=_scene, roller=roller)
     me = _single_attack_done.me
     foe = _single_attack_done.foe
@@ -2060,7 +2064,7 @@ _STRIKE_MOVE = _Move(
 )
 
 
-class CatchBreathResult(Result, place="_combinations.rulec:85"):
+class CatchBreathResult(Result, place="_combinations.rulec:86"):
     """What `catch_breath` gives."""
 
     me: Fighter
@@ -2070,7 +2074,7 @@ class CatchBreathResult(Result, place="_combinations.rulec:85"):
     cost: int
 
 
-@rule("_combinations.rulec:85")
+@rule("_combinations.rulec:86")
 def catch_breath(me: Fighter) -> CatchBreathResult:
     """At the end of a melee, the limits on pairs start afresh."""
     if type(me) is not Fighter:
@@ -2080,7 +2084,7 @@ def catch_breath(me: Fighter) -> CatchBreathResult:
     return CatchBreathResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_combinations.rulec:85", name="catch_breath")
+@rule("_combinations.rulec:86", name="catch_breath")
 def _land_catch_breath(
     me: Fighter, no_foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -2098,7 +2102,7 @@ _CATCH_BREATH_MOVE = _Move(
 )
 
 
-class ReallocateResult(Result, place="_recognition.rulec:85"):
+class ReallocateResult(Result, place="_recognition.rulec:86"):
     """What `reallocate` gives."""
 
     me: Fighter
@@ -2109,7 +2113,7 @@ class ReallocateResult(Result, place="_recognition.rulec:85"):
     cost: int
 
 
-@rule("_recognition.rulec:147", work=1)
+@rule("_recognition.rulec:148", work=1)
 def _has_seen_everything(me: Fighter, foe: Fighter) -> bool:
     """Has seen everything."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -2117,7 +2121,7 @@ def _has_seen_everything(me: Fighter, foe: Fighter) -> bool:
     return all(tuple(me._earned[foe, pair] > Percent(0) for pair in counted(_repertoire(foe))))
 
 
-@rule("_recognition.rulec:149")
+@rule("_recognition.rulec:150")
 def _movable(me: Fighter, foe: Fighter, source: Combination, goal: Combination) -> Percent:
     """Movable."""
     if (
@@ -2130,7 +2134,7 @@ def _movable(me: Fighter, foe: Fighter, source: Combination, goal: Combination) 
     return min(me.memory[foe, source], me._earned[foe, goal] - me.memory[foe, goal])
 
 
-@rule("_recognition.rulec:85", work=10)
+@rule("_recognition.rulec:86", work=10)
 def reallocate(me: Fighter, foe: Fighter, source: Combination, goal: Combination, points: Percent) -> ReallocateResult:
     """Once you have seen all of a foe's combinations, you may move points among them, up to what each has earned.
 
@@ -2146,16 +2150,16 @@ def reallocate(me: Fighter, foe: Fighter, source: Combination, goal: Combination
         raise bad_argument(reallocate, me, foe, source, goal, points)
     if not _has_seen_everything(me, foe):
         raise RequirementError(
-            fill_in(me.name, " has not seen all of ", foe.name, "'s combinations"), place="_recognition.rulec:86"
+            fill_in(me.name, " has not seen all of ", foe.name, "'s combinations"), place="_recognition.rulec:87"
         )
     if not (points >= Percent(0) and points <= _movable(me, foe, source, goal)):
-        raise RequirementError(f"{points} cannot be moved to {goal}", place="_recognition.rulec:87")
+        raise RequirementError(f"{points} cannot be moved to {goal}", place="_recognition.rulec:88")
     me = me._with(memory=me.memory.with_entry((foe, source), me.memory[foe, source] - points))
     me = me._with(memory=me.memory.with_entry((foe, goal), me.memory[foe, goal] + points))
     return ReallocateResult._of(me=me, foe=foe, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:85", name="reallocate", work=2)
+@rule("_recognition.rulec:86", name="reallocate", work=2)
 def _land_reallocate(
     me: Fighter,
     foe: Fighter,
@@ -2178,7 +2182,7 @@ _REALLOCATE_MOVE = _Move(
 )
 
 
-class TakeStockResult(Result, place="_recognition.rulec:95"):
+class TakeStockResult(Result, place="_recognition.rulec:96"):
     """What `take_stock` gives."""
 
     me: Fighter
@@ -2188,7 +2192,7 @@ class TakeStockResult(Result, place="_recognition.rulec:95"):
     cost: int
 
 
-class _RethinkResult(Result, place="_recognition.rulec:152"):
+class _RethinkResult(Result, place="_recognition.rulec:153"):
     """What `_rethink` gives."""
 
     me: Fighter
@@ -2202,7 +2206,7 @@ class _RethinkResult(Result, place="_recognition.rulec:152"):
     cost: int
 
 
-@rule("_recognition.rulec:152", work=42)
+@rule("_recognition.rulec:153", work=42)
 def _rethink(me: Fighter, foe: Fighter) -> _RethinkResult:
     """Rethink."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -2217,9 +2221,9 @@ def _rethink(me: Fighter, foe: Fighter) -> _RethinkResult:
     )
 
 
-@rule("_recognition.rulec:95", work=3)
+@rule("_recognition.rulec:96", work=3)
 def take_stock(me: Fighter, *, _scene: Scene = NO_FIGHT) -> TakeStockResult:
-    """Catch your breath, and rethink what to expect from each foe."""
+    """Between melees, catch your breath and rethink what to expect from each foe."""
     if type(me) is not Fighter:
         raise bad_argument(take_stock, me)
     me = catch_breath(me).me
@@ -2229,7 +2233,7 @@ def take_stock(me: Fighter, *, _scene: Scene = NO_FIGHT) -> TakeStockResult:
     return TakeStockResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("_recognition.rulec:95", name="take_stock", work=3)
+@rule("_recognition.rulec:96", name="take_stock", work=3)
 def _land_take_stock(me: Fighter, no_foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Landed:
     me = catch_breath(me).me
     for foe in counted(up_to_date(_scene.foes(me), me), steps=16):
@@ -2247,12 +2251,12 @@ _TAKE_STOCK_MOVE = _Move(
 )
 
 
-@rule("base.rulec:89", name="round_start of melee")
+@rule("base.rulec:90", name="round_start of melee")
 def _melee_round_start_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan | None:
     return (_ROLL_INITIATIVE_MOVE, ())
 
 
-@rule("base.rulec:90", name="initiative of melee", work=4)
+@rule("base.rulec:91", name="initiative of melee", work=4)
 def _melee_initiative_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Sequence[Number]:
     return attack_times(me.initiative, attacks_per_melee(me))
 
@@ -2265,7 +2269,7 @@ def _original_pairs_to_try(fighter: Fighter) -> Sequence[Combination]:
     return tuple(pair for pair in Combination) if fighter.bought_paired or len(fighter.styles) > 0 else ()
 
 
-@rule("_combinations.rulec:150", work=10)
+@rule("_combinations.rulec:153", work=10)
 def _pairs_to_try(fighter: Fighter) -> Sequence[Combination]:
     """Pairs to try."""
     if type(fighter) is not Fighter:
@@ -2306,7 +2310,7 @@ def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roll
     return (_STRIKE_MOVE, (me.usual_move,))
 
 
-@rule("base.rulec:94", name="out of melee")
+@rule("base.rulec:95", name="out of melee")
 def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return me.hp <= 0
 
@@ -2316,7 +2320,7 @@ def _melee_tiebreak_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller =
     return me.initiative
 
 
-@rule("_recognition.rulec:92", name="round_end of melee")
+@rule("_recognition.rulec:93", name="round_end of melee")
 def _melee_round_end_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan | None:
     return (_TAKE_STOCK_MOVE, ())
 
@@ -2324,7 +2328,7 @@ def _melee_round_end_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller 
 MELEE = Combat(
     name="melee",
     label="Melee",
-    place="base.rulec:88",
+    place="base.rulec:89",
     fighter=Fighter,
     moves=(
         _ROLL_INITIATIVE_MOVE,
@@ -2348,7 +2352,7 @@ MELEE = Combat(
     round_end=_melee_round_end_line,
     order="highest_first",
     ties="at_random",
-    limit=within(melees_in(5), 1, None, "limit", "base.rulec:95"),
+    limit=within(melees_in(5), 1, None, "limit", "base.rulec:96"),
     sees_fight=True,
     work=44,
 )
@@ -2388,7 +2392,7 @@ BERSERKER: Fighter = Fighter(
 
 @rule("_combinations.rulec:39")
 def combination_count(style: Style, level: Annotated[int, Between(1, 15)]) -> int:
-    """Those taught at first level, and those developed since."""
+    """You know those taught at first level, and those developed since."""
     if type(style) is not Style or type(level) is not int or not 1 <= level <= 15:
         raise bad_argument(combination_count, style, level)
     taught = combinations(style, level)

@@ -418,8 +418,8 @@ def _position_on(me: Fighter, foe: Fighter) -> int:
 
 @rule("_skills.rulec:48")
 def rating(fighter: Fighter, art: Art) -> int:
-    """**Pugilism** and **Grappling** are both linked to Strength. Plain Unarmed Combat is still playable: it
-    counts as Pugilism that knows M Stun alone.
+    """Pugilism and Grappling are both linked to Strength. Plain Unarmed Combat is still playable: it counts as
+    Pugilism that knows M Stun alone.
     """
     if type(fighter) is not Fighter or type(art) is not Art:
         raise bad_argument(rating, fighter, art)
@@ -446,7 +446,7 @@ def submission_hold(position: int, opponent_skill: Annotated[int, Between(0, Non
 
 @rule("_positioning.rulec:88")
 def holds(me: Fighter, foe: Fighter) -> bool:
-    """You hold a foe when your position in any one skill is enough."""
+    """You hold a foe when your position in any one skill is enough for a submission hold."""
     if type(me) is not Fighter or type(foe) is not Fighter:
         raise bad_argument(holds, me, foe)
     position = _position_on(me, foe)
@@ -526,7 +526,7 @@ def reach_advantage(me: Fighter, foe: Fighter) -> int:
 
 @rule("base.rulec:111")
 def friends_modifier(me: Fighter, foe: Fighter, *, _scene: Scene = NO_FIGHT) -> int:
-    """Your foe's friends less your own, from -4 to +4."""
+    """+1 for each of your foe's friends in the melee and -1 for each of yours, to at most 4 either way."""
     if type(me) is not Fighter or type(foe) is not Fighter:
         raise bad_argument(friends_modifier, me, foe)
     return clamp(len(_scene.allies(foe)) - len(_scene.allies(me)), -4, 4, "base.rulec:111")
@@ -745,7 +745,7 @@ def _allowed(me: Fighter, foe: Fighter, maneuver: Maneuver) -> bool:
 
 
 POSITION_HELPS_POSITIONING: bool = True
-"""This is a switch.
+"""Without this option, position changes no TN when its holder uses Positioning.
 
 The post can be read either way, but without this help holds between equals are rare.
 """
@@ -939,7 +939,7 @@ class _WinResult(Result, place="house.rulec:68"):
 
 @rule("base.rulec:151")
 def weapon_damage(fighter: Fighter) -> Damage:
-    """Strength plus the weapon's bonus, at the weapon's level. Bare hands do (STR) Moderate Stun."""
+    """Strength plus the weapon's bonus, at the weapon's level. Bare hands do Moderate Stun at a Power of Strength."""
     if type(fighter) is not Fighter:
         raise bad_argument(weapon_damage, fighter)
     weapon = weapons(fighter.weapon)
@@ -1509,7 +1509,7 @@ def passes(fighter: Fighter, *, roller: Roller | None = None) -> Sequence[int]:
         return ()
     reaction = sized(fighter.quickness + fighter.intelligence) // 2
     total = roller.throw(pool(fighter.initiative_dice, "1d6")) + reaction - wound_modifier(fighter)
-    return tuple(sized(total - sized(10 * earlier)) for earlier in from_to(0, ceil(divide(total, 10)) - 1))
+    return tuple(sized(total - sized(10 * (pass_ - 1))) for pass_ in from_to(1, ceil(divide(total, 10))))
 
 
 class _OriginalRefreshResult(Result, place="base.rulec:258"):

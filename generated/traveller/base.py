@@ -3,7 +3,8 @@
 # mypy: disable-error-code="comparison-overlap"
 """Classic Traveller: hand to hand (unofficial).
 
-An unofficial summary, with four weapons and two kinds of armor. Its figures come from fans' pages.
+The game is summarized unofficially, with four weapons and two kinds of armor. Its figures come from fans'
+pages.
 """
 
 from collections.abc import Callable, Sequence
@@ -136,7 +137,7 @@ class Fighter(Record, place="base.rulec:13"):
     wounds: Annotated[Per[int], Keys(Characteristic)] = _FIGHTER_WOUNDS
 
 
-class _Order(Record, place="base.rulec:136"):
+class _Order(Record, place="base.rulec:137"):
     """Order."""
 
     first: Characteristic
@@ -190,7 +191,7 @@ _WEAPONS: dict[Weapon, WeaponsRow] = {
 
 @rule("base.rulec:56")
 def weapons(weapon: Weapon) -> WeaponsRow:
-    """Weakened is the DM to hit after as many blows as END.
+    """After striking as many blows as your END, you take the Weakened DM to hit.
 
     Printings differ on the sword's damage; we use 2D+1.
     """
@@ -280,9 +281,9 @@ def strength_dm(weapon: Weapon, strength: Annotated[int, Between(0, None)]) -> i
     return _strength_dm_row(weapon, strength)
 
 
-@rule("base.rulec:87")
+@rule("base.rulec:88")
 def hit_dm(attacker: Fighter, defender: Fighter) -> int:
-    """DMs to hit."""
+    """Untrained means no skill at all, not even skill 0."""
     if type(attacker) is not Fighter or type(defender) is not Fighter:
         raise bad_argument(hit_dm, attacker, defender)
     total = attacker.skill if attacker.skill is not None else 0  # "Skill"
@@ -299,7 +300,7 @@ def hit_dm(attacker: Fighter, defender: Fighter) -> int:
     return total
 
 
-class AttackResult(Result, place="base.rulec:100"):
+class AttackResult(Result, place="base.rulec:101"):
     """What `attack` gives."""
 
     total: int
@@ -308,7 +309,7 @@ class AttackResult(Result, place="base.rulec:100"):
     damage: int
 
 
-@rule("base.rulec:107")
+@rule("base.rulec:108")
 def _wound_dice(damage: Dice, *, roller: Roller | None = None) -> Sequence[int]:
     """Wound dice."""
     if type(damage) is not Dice:
@@ -317,12 +318,12 @@ def _wound_dice(damage: Dice, *, roller: Roller | None = None) -> Sequence[int]:
         roller = usable_roller(roller)
     faces = roller.each(damage)
     return joined(
-        (higher(0, sized(item_at(faces, 1, "base.rulec:109") + damage.adds)),),
-        lowest(counted(faces), len(faces) - 1, "base.rulec:109"),
+        (higher(0, sized(item_at(faces, 1, "base.rulec:110") + damage.adds)),),
+        lowest(counted(faces), len(faces) - 1, "base.rulec:110"),
     )
 
 
-@rule("base.rulec:100")
+@rule("base.rulec:101")
 def attack(attacker: Fighter, defender: Fighter, *, roller: Roller | None = None) -> AttackResult:
     """Throw 2D and add the DMs: 8 or more hits. Then throw the weapon's damage.
 
@@ -339,7 +340,7 @@ def attack(attacker: Fighter, defender: Fighter, *, roller: Roller | None = None
     return AttackResult._of(total, hit, wounds, damage)
 
 
-class StrikeResult(Result, place="base.rulec:112"):
+class StrikeResult(Result, place="base.rulec:113"):
     """What `strike` gives."""
 
     me: Fighter
@@ -351,7 +352,7 @@ class StrikeResult(Result, place="base.rulec:112"):
     cost: int
 
 
-class _FollowThroughResult(Result, place="base.rulec:116"):
+class _FollowThroughResult(Result, place="base.rulec:117"):
     """What `_follow_through` gives."""
 
     me: Fighter
@@ -363,7 +364,7 @@ class _FollowThroughResult(Result, place="base.rulec:116"):
     cost: int
 
 
-class FirstBloodResult(Result, place="base.rulec:154"):
+class FirstBloodResult(Result, place="base.rulec:155"):
     """What `first_blood` gives."""
 
     me: Fighter
@@ -385,9 +386,9 @@ _first_blood_order_row: Callable[..., _Order] = lookup(
 )
 
 
-@rule("base.rulec:144")
+@rule("base.rulec:145")
 def first_blood_order(throw: Annotated[int, Between(1, 6)]) -> _Order:
-    """Where first blood falls.
+    """Throw 1D for the order in which first blood takes the characteristics.
 
     This way of picking at random with one die is ours.
     """
@@ -396,7 +397,7 @@ def first_blood_order(throw: Annotated[int, Between(1, 6)]) -> _Order:
     return _first_blood_order_row(throw)
 
 
-class _LoseResult(Result, place="base.rulec:186"):
+class _LoseResult(Result, place="base.rulec:187"):
     """What `_lose` gives."""
 
     me: Fighter
@@ -410,7 +411,7 @@ class _LoseResult(Result, place="base.rulec:186"):
     cost: int
 
 
-@rule("base.rulec:174")
+@rule("base.rulec:175")
 def _left(fighter: Fighter, which: Characteristic) -> int:
     """Left."""
     if type(fighter) is not Fighter or type(which) is not Characteristic:
@@ -422,7 +423,7 @@ def _left(fighter: Fighter, which: Characteristic) -> int:
     return sized(fighter.endurance - fighter.wounds[which])
 
 
-@rule("base.rulec:186")
+@rule("base.rulec:187")
 def _lose(me: Fighter, points: Annotated[int, Between(0, None)], order: _Order) -> _LoseResult:
     """Lose."""
     if type(me) is not Fighter or type(points) is not int or points < 0 or type(order) is not _Order:
@@ -441,7 +442,7 @@ def _lose(me: Fighter, points: Annotated[int, Between(0, None)], order: _Order) 
     )
 
 
-@rule("base.rulec:154")
+@rule("base.rulec:155")
 def first_blood(
     me: Fighter, damage: Annotated[int, Between(0, None)], *, roller: Roller | None = None
 ) -> FirstBloodResult:
@@ -454,7 +455,7 @@ def first_blood(
     return FirstBloodResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-class LaterWoundResult(Result, place="base.rulec:161"):
+class LaterWoundResult(Result, place="base.rulec:162"):
     """What `later_wound` gives."""
 
     me: Fighter
@@ -464,7 +465,7 @@ class LaterWoundResult(Result, place="base.rulec:161"):
     cost: int
 
 
-@rule("base.rulec:180")
+@rule("base.rulec:181")
 def _highest_first(fighter: Fighter) -> _Order:
     """Highest first."""
     if type(fighter) is not Fighter:
@@ -473,11 +474,11 @@ def _highest_first(fighter: Fighter) -> _Order:
     second = or_else(
         best((which, _left(fighter, which)) for which in Characteristic if which is not first), Characteristic.DEX
     )
-    third = item_at(tuple(which for which in Characteristic if which not in (first, second)), 1, "base.rulec:183")
+    third = item_at(tuple(which for which in Characteristic if which not in (first, second)), 1, "base.rulec:184")
     return _Order(first=first, second=second, third=third)
 
 
-@rule("base.rulec:161")
+@rule("base.rulec:162")
 def later_wound(me: Fighter, points: Annotated[int, Between(0, None)]) -> LaterWoundResult:
     """Later hits are taken die by die, any bonus going with the first. The victim places each die, and any excess
     passes on.
@@ -490,7 +491,7 @@ def later_wound(me: Fighter, points: Annotated[int, Between(0, None)]) -> LaterW
     return LaterWoundResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:116", work=29)
+@rule("base.rulec:117", work=29)
 def _follow_through(
     me: Fighter, foe: Fighter, wounds: Sequence[int], *, roller: Roller | None = None
 ) -> _FollowThroughResult:
@@ -501,7 +502,7 @@ def _follow_through(
     if not isinstance(roller, Roller):
         roller = usable_roller(roller)
     if me.blows < me.endurance:
-        me = me._with(blows=within(me.blows + 1, 0, None, "blows", "base.rulec:117"))
+        me = me._with(blows=within(me.blows + 1, 0, None, "blows", "base.rulec:118"))
     unhurt = all(tuple(foe.wounds[which] == 0 for which in Characteristic))
     if unhurt and sized(sum(counted(wounds))) > 0:
         foe = first_blood(foe, sized(sum(counted(wounds))), roller=roller).me
@@ -511,7 +512,7 @@ def _follow_through(
     return _FollowThroughResult._of(me=me, foe=foe, unhurt=unhurt, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:112", work=24)
+@rule("base.rulec:113", work=24)
 def strike(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> StrikeResult:
     """Attack one foe, and count the blow against your END."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -525,7 +526,7 @@ def strike(me: Fighter, foe: Fighter, *, roller: Roller | None = None) -> Strike
     return StrikeResult._of(me=me, foe=foe, blow=blow, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:164")
+@rule("base.rulec:165")
 def condition_at(zeros: Annotated[int, Between(0, 3)]) -> Condition:
     """Effect of wounds."""
     if type(zeros) is not int or not 0 <= zeros <= 3:
@@ -539,7 +540,7 @@ def condition_at(zeros: Annotated[int, Between(0, 3)]) -> Condition:
     return Condition.DEAD
 
 
-@rule("base.rulec:172")
+@rule("base.rulec:173")
 def condition(fighter: Fighter) -> Condition:
     """One characteristic at zero puts a fighter out of the fight."""
     if type(fighter) is not Fighter:
@@ -547,46 +548,46 @@ def condition(fighter: Fighter) -> Condition:
     return condition_at(sum(_left(fighter, which) <= 0 for which in Characteristic))
 
 
-@rule("base.rulec:212", work=1)
+@rule("base.rulec:213", work=1)
 def _share_down(party: Sequence[Fighter]) -> Percent:
     """Share down."""
     party = argument(_share_down, "party", party)
     return divide(
         Percent(100) * sum(condition(f) is not Condition.FIGHTING for f in counted(party, steps=13)),
         len(party),
-        "base.rulec:212",
+        "base.rulec:213",
     )
 
 
-@rule("base.rulec:221", work=1)
+@rule("base.rulec:222", work=1)
 def _all_soldiers(party: Sequence[Fighter]) -> bool:
     """All soldiers."""
     party = argument(_all_soldiers, "party", party)
     return all(f.soldier for f in counted(party))
 
 
-@rule("base.rulec:222", work=1)
+@rule("base.rulec:223", work=1)
 def _leader_standing(party: Sequence[Fighter]) -> bool:
     """Leader standing."""
     party = argument(_leader_standing, "party", party)
     return any(tuple(f.leader and condition(f) is Condition.FIGHTING for f in counted(party, steps=13)))
 
 
-@rule("base.rulec:223", work=1)
+@rule("base.rulec:224", work=1)
 def _tactician_leading(party: Sequence[Fighter]) -> bool:
     """Tactician leading."""
     party = argument(_tactician_leading, "party", party)
     return _leader_standing(tuple(f for f in counted(party) if f.tactician))
 
 
-@rule("base.rulec:224", work=1)
+@rule("base.rulec:225", work=1)
 def _leader_killed(party: Sequence[Fighter]) -> bool:
     """Leader killed."""
     party = argument(_leader_killed, "party", party)
     return any(tuple(f.leader and condition(f) is Condition.DEAD for f in counted(party, steps=13)))
 
 
-@rule("base.rulec:214", work=6)
+@rule("base.rulec:215", work=6)
 def morale_dm(party: Sequence[Fighter]) -> int:
     """Morale DMs."""
     party = argument(morale_dm, "party", party)
@@ -604,9 +605,9 @@ def morale_dm(party: Sequence[Fighter]) -> int:
     return total
 
 
-@rule("base.rulec:229", work=5)
+@rule("base.rulec:230", work=5)
 def runs_away(party: Sequence[Fighter], *, roller: Roller | None = None) -> bool:
-    """Once a quarter of a party is down, it must throw 7 or more on 2D after each round, or run.
+    """Once a quarter of a party is down, it throws 2D and adds its morale DMs after each round. Under 7, it runs.
 
     How often morale is thrown is unconfirmed.
     """
@@ -618,7 +619,7 @@ def runs_away(party: Sequence[Fighter], *, roller: Roller | None = None) -> bool
     return roller.roll(2, 6) + morale_dm(party) < 7
 
 
-@rule("base.rulec:154", name="first_blood")
+@rule("base.rulec:155", name="first_blood")
 def _land_first_blood(
     me: Fighter, no_foe: Fighter, damage: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -636,7 +637,7 @@ _FIRST_BLOOD_MOVE = Move(
 )
 
 
-@rule("base.rulec:161", name="later_wound")
+@rule("base.rulec:162", name="later_wound")
 def _land_later_wound(
     me: Fighter, no_foe: Fighter, points: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -654,7 +655,7 @@ _LATER_WOUND_MOVE = Move(
 )
 
 
-@rule("base.rulec:112", name="strike", work=24)
+@rule("base.rulec:113", name="strike", work=24)
 def _land_strike(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Landed:
     blow = attack(me, foe, roller=roller)
     _follow_through_done = _follow_through(me, foe, blow.wounds, roller=roller)
@@ -671,22 +672,22 @@ _STRIKE_MOVE = Move(
 )
 
 
-@rule("base.rulec:235", name="initiative of melee")
+@rule("base.rulec:236", name="initiative of melee")
 def _melee_initiative_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Sequence[Number]:
     return (1,)
 
 
-@rule("base.rulec:237", name="tactic of melee")
+@rule("base.rulec:238", name="tactic of melee")
 def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan:
     return (_STRIKE_MOVE, ())
 
 
-@rule("base.rulec:238", name="out of melee")
+@rule("base.rulec:239", name="out of melee")
 def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return condition(me) is not Condition.FIGHTING
 
 
-@rule("base.rulec:239", name="flees of melee", work=1)
+@rule("base.rulec:240", name="flees of melee", work=1)
 def _melee_flees_line(side: Sequence[Fighter], _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return runs_away(side, roller=roller)
 
@@ -694,7 +695,7 @@ def _melee_flees_line(side: Sequence[Fighter], _scene: Scene = NO_FIGHT, roller:
 MELEE = Combat(
     name="melee",
     label="Melee",
-    place="base.rulec:234",
+    place="base.rulec:235",
     fighter=Fighter,
     moves=(_FIRST_BLOOD_MOVE, _LATER_WOUND_MOVE, _STRIKE_MOVE),
     initiative=_melee_initiative_line,

@@ -152,7 +152,7 @@ class Fighter(Record, place="base.rulec:13"):
     habit: Assignment | None = None
 
 
-class _Order(Record, place="base.rulec:136"):
+class _Order(Record, place="base.rulec:137"):
     """Order."""
 
     first: Characteristic
@@ -206,7 +206,7 @@ _WEAPONS: dict[Weapon, WeaponsRow] = {
 
 @rule("base.rulec:56")
 def weapons(weapon: Weapon) -> WeaponsRow:
-    """Weakened is the DM to hit after as many blows as END.
+    """After striking as many blows as your END, you take the Weakened DM to hit.
 
     Printings differ on the sword's damage; we use 2D+1.
     """
@@ -291,16 +291,18 @@ def strength_dm(weapon: Weapon, strength: Annotated[int, Between(0, None)]) -> i
 
     We take it that wounds do not change this DM during a fight (unconfirmed).
 
-    We read the +2 at STR 13 as being for hands alone.
+    Hands get +2 at STR 13 or more.
+
+    We read that as being for hands alone.
     """
     if type(weapon) is not Weapon or type(strength) is not int or strength < 0:
         raise bad_argument(strength_dm, weapon, strength)
     return _strength_dm_row(weapon, strength)
 
 
-@rule("base.rulec:87")
+@rule("base.rulec:88")
 def hit_dm(attacker: Fighter, defender: Fighter) -> int:
-    """DMs to hit."""
+    """Untrained means no skill at all, not even skill 0."""
     if type(attacker) is not Fighter or type(defender) is not Fighter:
         raise bad_argument(hit_dm, attacker, defender)
     total = attacker.skill if attacker.skill is not None else 0  # "Skill"
@@ -317,7 +319,7 @@ def hit_dm(attacker: Fighter, defender: Fighter) -> int:
     return total
 
 
-class AttackResult(Result, place="house.rulec:39"):
+class AttackResult(Result, place="house.rulec:38"):
     """What `attack` gives."""
 
     moved: int
@@ -327,17 +329,7 @@ class AttackResult(Result, place="house.rulec:39"):
     damage: int
 
 
-@rule("house.rulec:31")
-def _advantageous_strength(attacker: Fighter) -> int:
-    """Advantageous strength."""
-    if type(attacker) is not Fighter:
-        raise bad_argument(_advantageous_strength, attacker)
-    if attacker.skill is None:
-        return 0
-    return higher(0, strength_dm(attacker.weapon, attacker.strength))
-
-
-@rule("house.rulec:27")
+@rule("house.rulec:29")
 def moved_to_damage(attacker: Fighter, assignment: Assignment) -> int:
     """Before throwing, a trained fighter may move skill, advantageous STR or both from the hit to the damage.
     Skill still defends in full.
@@ -349,12 +341,12 @@ def moved_to_damage(attacker: Fighter, assignment: Assignment) -> int:
     total = 0
     if assignment in (Assignment.SKILL_TO_DAMAGE, Assignment.BOTH_TO_DAMAGE):
         total += attacker.skill if attacker.skill is not None else 0  # "Skill"
-    if assignment in (Assignment.STRENGTH_TO_DAMAGE, Assignment.BOTH_TO_DAMAGE):
-        total += _advantageous_strength(attacker)  # "Strength"
+    if attacker.skill is not None and assignment in (Assignment.STRENGTH_TO_DAMAGE, Assignment.BOTH_TO_DAMAGE):
+        total += higher(0, strength_dm(attacker.weapon, attacker.strength))  # "Strength"
     return total
 
 
-@rule("base.rulec:107")
+@rule("base.rulec:108")
 def _wound_dice(damage: Dice, *, roller: Roller | None = None) -> Sequence[int]:
     """Wound dice."""
     if type(damage) is not Dice:
@@ -363,12 +355,12 @@ def _wound_dice(damage: Dice, *, roller: Roller | None = None) -> Sequence[int]:
         roller = usable_roller(roller)
     faces = roller.each(damage)
     return joined(
-        (higher(0, sized(item_at(faces, 1, "base.rulec:109") + damage.adds)),),
-        lowest(counted(faces), len(faces) - 1, "base.rulec:109"),
+        (higher(0, sized(item_at(faces, 1, "base.rulec:110") + damage.adds)),),
+        lowest(counted(faces), len(faces) - 1, "base.rulec:110"),
     )
 
 
-@rule("house.rulec:39")
+@rule("house.rulec:38")
 def attack(
     attacker: Fighter,
     defender: Fighter,
@@ -376,8 +368,8 @@ def attack(
     *,
     roller: Roller | None = None,
 ) -> AttackResult:
-    """Throw 2D and add the DMs that you have not moved: 8 or more hits. Then throw the weapon's damage and add the
-    rest.
+    """Throw 2D and add the DMs that you have not moved: 8 or more hits. Then throw the weapon's damage and add
+    those that you moved.
 
     A natural 12 can still miss.
     """
@@ -393,7 +385,7 @@ def attack(
     return AttackResult._of(moved, total, hit, wounds, damage)
 
 
-class StrikeResult(Result, place="house.rulec:47"):
+class StrikeResult(Result, place="house.rulec:46"):
     """What `strike` gives."""
 
     me: Fighter
@@ -405,7 +397,7 @@ class StrikeResult(Result, place="house.rulec:47"):
     cost: int
 
 
-class _FollowThroughResult(Result, place="base.rulec:116"):
+class _FollowThroughResult(Result, place="base.rulec:117"):
     """What `_follow_through` gives."""
 
     me: Fighter
@@ -417,7 +409,7 @@ class _FollowThroughResult(Result, place="base.rulec:116"):
     cost: int
 
 
-class FirstBloodResult(Result, place="base.rulec:154"):
+class FirstBloodResult(Result, place="base.rulec:155"):
     """What `first_blood` gives."""
 
     me: Fighter
@@ -439,9 +431,9 @@ _first_blood_order_row: Callable[..., _Order] = lookup(
 )
 
 
-@rule("base.rulec:144")
+@rule("base.rulec:145")
 def first_blood_order(throw: Annotated[int, Between(1, 6)]) -> _Order:
-    """Where first blood falls.
+    """Throw 1D for the order in which first blood takes the characteristics.
 
     This way of picking at random with one die is ours.
     """
@@ -450,7 +442,7 @@ def first_blood_order(throw: Annotated[int, Between(1, 6)]) -> _Order:
     return _first_blood_order_row(throw)
 
 
-class _LoseResult(Result, place="base.rulec:186"):
+class _LoseResult(Result, place="base.rulec:187"):
     """What `_lose` gives."""
 
     me: Fighter
@@ -464,7 +456,7 @@ class _LoseResult(Result, place="base.rulec:186"):
     cost: int
 
 
-@rule("base.rulec:174")
+@rule("base.rulec:175")
 def _left(fighter: Fighter, which: Characteristic) -> int:
     """Left."""
     if type(fighter) is not Fighter or type(which) is not Characteristic:
@@ -476,7 +468,7 @@ def _left(fighter: Fighter, which: Characteristic) -> int:
     return sized(fighter.endurance - fighter.wounds[which])
 
 
-@rule("base.rulec:186")
+@rule("base.rulec:187")
 def _lose(me: Fighter, points: Annotated[int, Between(0, None)], order: _Order) -> _LoseResult:
     """Lose."""
     if type(me) is not Fighter or type(points) is not int or points < 0 or type(order) is not _Order:
@@ -495,7 +487,7 @@ def _lose(me: Fighter, points: Annotated[int, Between(0, None)], order: _Order) 
     )
 
 
-@rule("base.rulec:154")
+@rule("base.rulec:155")
 def first_blood(
     me: Fighter, damage: Annotated[int, Between(0, None)], *, roller: Roller | None = None
 ) -> FirstBloodResult:
@@ -508,7 +500,7 @@ def first_blood(
     return FirstBloodResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-class LaterWoundResult(Result, place="base.rulec:161"):
+class LaterWoundResult(Result, place="base.rulec:162"):
     """What `later_wound` gives."""
 
     me: Fighter
@@ -518,7 +510,7 @@ class LaterWoundResult(Result, place="base.rulec:161"):
     cost: int
 
 
-@rule("base.rulec:180")
+@rule("base.rulec:181")
 def _highest_first(fighter: Fighter) -> _Order:
     """Highest first."""
     if type(fighter) is not Fighter:
@@ -527,11 +519,11 @@ def _highest_first(fighter: Fighter) -> _Order:
     second = or_else(
         best((which, _left(fighter, which)) for which in Characteristic if which is not first), Characteristic.DEX
     )
-    third = item_at(tuple(which for which in Characteristic if which not in (first, second)), 1, "base.rulec:183")
+    third = item_at(tuple(which for which in Characteristic if which not in (first, second)), 1, "base.rulec:184")
     return _Order(first=first, second=second, third=third)
 
 
-@rule("base.rulec:161")
+@rule("base.rulec:162")
 def later_wound(me: Fighter, points: Annotated[int, Between(0, None)]) -> LaterWoundResult:
     """Later hits are taken die by die, any bonus going with the first. The victim places each die, and any excess
     passes on.
@@ -544,7 +536,7 @@ def later_wound(me: Fighter, points: Annotated[int, Between(0, None)]) -> LaterW
     return LaterWoundResult._of(me=me, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:116", work=29)
+@rule("base.rulec:117", work=29)
 def _follow_through(
     me: Fighter, foe: Fighter, wounds: Sequence[int], *, roller: Roller | None = None
 ) -> _FollowThroughResult:
@@ -555,7 +547,7 @@ def _follow_through(
     if not isinstance(roller, Roller):
         roller = usable_roller(roller)
     if me.blows < me.endurance:
-        me = me._with(blows=within(me.blows + 1, 0, None, "blows", "base.rulec:117"))
+        me = me._with(blows=within(me.blows + 1, 0, None, "blows", "base.rulec:118"))
     unhurt = all(tuple(foe.wounds[which] == 0 for which in Characteristic))
     if unhurt and sized(sum(counted(wounds))) > 0:
         foe = first_blood(foe, sized(sum(counted(wounds))), roller=roller).me
@@ -565,7 +557,7 @@ def _follow_through(
     return _FollowThroughResult._of(me=me, foe=foe, unhurt=unhurt, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("house.rulec:47", work=31)
+@rule("house.rulec:46", work=29)
 def strike(
     me: Fighter, foe: Fighter, assignment: Assignment = Assignment.BOTH_TO_HIT, *, roller: Roller | None = None
 ) -> StrikeResult:
@@ -581,7 +573,7 @@ def strike(
     return StrikeResult._of(me=me, foe=foe, blow=blow, windup=0, takes=1, recovery=0, cost=1)
 
 
-@rule("base.rulec:164")
+@rule("base.rulec:165")
 def condition_at(zeros: Annotated[int, Between(0, 3)]) -> Condition:
     """Effect of wounds."""
     if type(zeros) is not int or not 0 <= zeros <= 3:
@@ -595,7 +587,7 @@ def condition_at(zeros: Annotated[int, Between(0, 3)]) -> Condition:
     return Condition.DEAD
 
 
-@rule("base.rulec:172")
+@rule("base.rulec:173")
 def condition(fighter: Fighter) -> Condition:
     """One characteristic at zero puts a fighter out of the fight."""
     if type(fighter) is not Fighter:
@@ -603,46 +595,46 @@ def condition(fighter: Fighter) -> Condition:
     return condition_at(sum(_left(fighter, which) <= 0 for which in Characteristic))
 
 
-@rule("base.rulec:212", work=1)
+@rule("base.rulec:213", work=1)
 def _share_down(party: Sequence[Fighter]) -> Percent:
     """Share down."""
     party = argument(_share_down, "party", party)
     return divide(
         Percent(100) * sum(condition(f) is not Condition.FIGHTING for f in counted(party, steps=13)),
         len(party),
-        "base.rulec:212",
+        "base.rulec:213",
     )
 
 
-@rule("base.rulec:221", work=1)
+@rule("base.rulec:222", work=1)
 def _all_soldiers(party: Sequence[Fighter]) -> bool:
     """All soldiers."""
     party = argument(_all_soldiers, "party", party)
     return all(f.soldier for f in counted(party))
 
 
-@rule("base.rulec:222", work=1)
+@rule("base.rulec:223", work=1)
 def _leader_standing(party: Sequence[Fighter]) -> bool:
     """Leader standing."""
     party = argument(_leader_standing, "party", party)
     return any(tuple(f.leader and condition(f) is Condition.FIGHTING for f in counted(party, steps=13)))
 
 
-@rule("base.rulec:223", work=1)
+@rule("base.rulec:224", work=1)
 def _tactician_leading(party: Sequence[Fighter]) -> bool:
     """Tactician leading."""
     party = argument(_tactician_leading, "party", party)
     return _leader_standing(tuple(f for f in counted(party) if f.tactician))
 
 
-@rule("base.rulec:224", work=1)
+@rule("base.rulec:225", work=1)
 def _leader_killed(party: Sequence[Fighter]) -> bool:
     """Leader killed."""
     party = argument(_leader_killed, "party", party)
     return any(tuple(f.leader and condition(f) is Condition.DEAD for f in counted(party, steps=13)))
 
 
-@rule("base.rulec:214", work=6)
+@rule("base.rulec:215", work=6)
 def morale_dm(party: Sequence[Fighter]) -> int:
     """Morale DMs."""
     party = argument(morale_dm, "party", party)
@@ -660,9 +652,9 @@ def morale_dm(party: Sequence[Fighter]) -> int:
     return total
 
 
-@rule("base.rulec:229", work=5)
+@rule("base.rulec:230", work=5)
 def runs_away(party: Sequence[Fighter], *, roller: Roller | None = None) -> bool:
-    """Once a quarter of a party is down, it must throw 7 or more on 2D after each round, or run.
+    """Once a quarter of a party is down, it throws 2D and adds its morale DMs after each round. Under 7, it runs.
 
     How often morale is thrown is unconfirmed.
     """
@@ -674,7 +666,7 @@ def runs_away(party: Sequence[Fighter], *, roller: Roller | None = None) -> bool
     return roller.roll(2, 6) + morale_dm(party) < 7
 
 
-@rule("base.rulec:154", name="first_blood")
+@rule("base.rulec:155", name="first_blood")
 def _land_first_blood(
     me: Fighter, no_foe: Fighter, damage: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -692,7 +684,7 @@ _FIRST_BLOOD_MOVE = Move(
 )
 
 
-@rule("base.rulec:161", name="later_wound")
+@rule("base.rulec:162", name="later_wound")
 def _land_later_wound(
     me: Fighter, no_foe: Fighter, points: int, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -710,7 +702,7 @@ _LATER_WOUND_MOVE = Move(
 )
 
 
-@rule("house.rulec:47", name="strike", work=30)
+@rule("house.rulec:46", name="strike", work=29)
 def _land_strike(
     me: Fighter, foe: Fighter, assignment: Assignment, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER
 ) -> Landed:
@@ -730,7 +722,7 @@ _STRIKE_MOVE = Move(
 )
 
 
-@rule("base.rulec:235", name="initiative of melee")
+@rule("base.rulec:236", name="initiative of melee")
 def _melee_initiative_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Sequence[Number]:
     return (1,)
 
@@ -753,7 +745,7 @@ _ways_in_36_row: Callable[..., int] = lookup(
 )
 
 
-@rule("house.rulec:84")
+@rule("house.rulec:83")
 def _ways_in_36(needed: int) -> int:
     """Ways in 36."""
     if type(needed) is not int:
@@ -761,7 +753,7 @@ def _ways_in_36(needed: int) -> int:
     return _ways_in_36_row(needed)
 
 
-@rule("house.rulec:82")
+@rule("house.rulec:81")
 def _worth(needed: int, usual: Number, moved: int) -> Number:
     """Worth."""
     if type(needed) is not int or type(usual) not in (int, Fraction) or type(moved) is not int:
@@ -769,7 +761,7 @@ def _worth(needed: int, usual: Number, moved: int) -> Number:
     return sized(_ways_in_36(sized(needed + moved)) * sized(usual + moved))
 
 
-@rule("house.rulec:76")
+@rule("house.rulec:75")
 def _best_assignment(me: Fighter, foe: Fighter) -> Assignment:
     """Best assignment."""
     if type(me) is not Fighter or type(foe) is not Fighter:
@@ -780,17 +772,17 @@ def _best_assignment(me: Fighter, foe: Fighter) -> Assignment:
     return or_else(best((a, _worth(needed, usual, moved_to_damage(me, a))) for a in Assignment), Assignment.BOTH_TO_HIT)
 
 
-@rule("house.rulec:74", name="tactic of melee")
+@rule("house.rulec:73", name="tactic of melee")
 def _melee_tactic_line(me: Fighter, foe: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> Plan:
     return (_STRIKE_MOVE, (me.habit if me.habit is not None else _best_assignment(me, foe),))
 
 
-@rule("base.rulec:238", name="out of melee")
+@rule("base.rulec:239", name="out of melee")
 def _melee_out_line(me: Fighter, _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return condition(me) is not Condition.FIGHTING
 
 
-@rule("base.rulec:239", name="flees of melee", work=1)
+@rule("base.rulec:240", name="flees of melee", work=1)
 def _melee_flees_line(side: Sequence[Fighter], _scene: Scene = NO_FIGHT, roller: Roller = DEFAULT_ROLLER) -> bool:
     return runs_away(side, roller=roller)
 
@@ -798,7 +790,7 @@ def _melee_flees_line(side: Sequence[Fighter], _scene: Scene = NO_FIGHT, roller:
 MELEE = Combat(
     name="melee",
     label="Melee",
-    place="base.rulec:234",
+    place="base.rulec:235",
     fighter=Fighter,
     moves=(_FIRST_BLOOD_MOVE, _LATER_WOUND_MOVE, _STRIKE_MOVE),
     initiative=_melee_initiative_line,
@@ -807,12 +799,12 @@ MELEE = Combat(
     flees=_melee_flees_line,
     order="highest_first",
     ties="together",
-    work=53,
+    work=49,
 )
 """Everyone strikes once a round, all at the same moment, so a fighter who falls still gets that round's blow."""
 
 
-@rule("house.rulec:101")
+@rule("house.rulec:100")
 def _strong(weapon: Weapon, skill: Annotated[int, Between(0, 6)]) -> Fighter:
     """Strong."""
     if type(weapon) is not Weapon or type(skill) is not int or not 0 <= skill <= 6:

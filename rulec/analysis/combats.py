@@ -60,6 +60,7 @@ def check_combat(checker: Checker, entry: Entry) -> ir.Combat | None:
                 "missing-line", span, f"`{entry.name}` has no `{name}` line.", f"Add one, such as {_REQUIRED[name]}."
             )
         _check_rounds(checker, lines)
+    settings["ordering"] = tuple(ir.Node(lines[name].span) for name in _WORDS if name in lines)
     return ir.Combat(**declaration_fields(checker, entry), fighter=fighter, lines=tuple(rules), **settings)
 
 

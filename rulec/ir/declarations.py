@@ -166,6 +166,7 @@ class Combat(Declaration, kw_only=True):
     order: Literal["highest_first", "lowest_first", "in_passes"] = "highest_first"
     ties: Literal["together", "at_random", "in_order"] = "together"
     limit: Expr | None = None
+    ordering: tuple[Node, ...] = field(default=(), compare=False)  # Where `order` and `ties` were written.
 
     def line(self, name: str) -> Rule | None:
         return next((line for line in self.lines if line.name == name), None)

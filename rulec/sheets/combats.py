@@ -1,9 +1,7 @@
 """A combat as a numbered turn sequence, and a blank tracker for it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import takewhile
 
 from rulec import ir
 from rulec.sheets.actions import has_times
@@ -25,7 +23,6 @@ _TIES = {
 }
 _CHOICES = (("target", "Target", "the foe with the highest score ({})"), ("tactic", "Usual choice", "{}"))
 _RANKS = {"-=": 2, "+=": 3, "=": 4}  # The tracker's columns: what puts a fighter out, is used up, mounts up, is set.
-_SETTING = re.compile(r"\s+(order|ties)\s*:")
 _TRACKER_ROWS = 8
 
 
@@ -33,7 +30,8 @@ def combat_panel(context: Context, combat: ir.Combat) -> Panel:
     """The steps of a round, or of a fight with no rounds. Only the reference says how simulated fighters choose."""
     items = []
     for number, (term, text, part) in enumerate(_steps(context, combat), 1):
-        changed = bool(part and context.marks(combat, part)) or term == "Order" and _is_reordered(context, combat)
+        parts = [*([part] if part else []), *(combat.ordering if term == "Order" else ())]
+        changed = bool(parts) and context.marks(combat, *parts)
         items.append(Item(headed(f"{term}:", stopped(text)), number, changed))
     if context.change(combat) != "part":
         return context.panel(combat, Listing(tuple(items)))
@@ -43,15 +41,6 @@ def combat_panel(context: Context, combat: ir.Combat) -> Panel:
     items = marked if context.only_changes else items
     panel = replace(context.panel(combat, *[Listing(tuple(items))] * bool(items)), changed=is_new)
     return panel if is_new or not context.only_changes else replace(panel, blocks=())
-
-
-def _is_reordered(context: Context, combat: ir.Combat) -> bool:
-    """Whether a house layer amends `order` or `ties`. They are bare words with no span, so the source is read."""
-    for span in (part.span for part in combat.amendments if context.is_amended(combat, part)):
-        below = span.source.text.split("\n")[span.line :]
-        if any(map(_SETTING.match, takewhile(lambda line: not line[:1].isalpha(), below))):
-            return True
-    return False
 
 
 def _steps(context: Context, combat: ir.Combat) -> Iterator[tuple[str, str, ir.Node | None]]:

@@ -88,7 +88,8 @@ def test_the_readme_lists_every_page():
 def test_the_error_codes_are_those_of_the_source():
     source = "".join(read(path) for path in (ROOT / "rulec").rglob("*.py"))
     listed = set(re.findall(r"^\| `([a-z-]+)` \|", read(ROOT / "docs/errors.md"), re.MULTILINE))
-    raised = set(re.findall(r'(?:\.error|\.warning|Diagnostic|LoadError|Mistake|Unreadable)\(\s*"([a-z]+(?:-[a-z]+)*)",', source))
+    makers = r"\.error|\.warning|Diagnostic|LoadError|Mistake|Unreadable"
+    raised = set(re.findall(rf'(?:{makers})\(\s*"([a-z]+(?:-[a-z]+)*)",', source))
     assert raised - listed == set()
     assert {code for code in listed if f'"{code}"' not in source} == set()
 

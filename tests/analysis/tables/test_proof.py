@@ -6,9 +6,9 @@ from itertools import product
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.support import compile_text
 
 from rulec import ir
+from tests.support import compile_text
 
 PRELUDE = "choice C: a, b, c\n"
 HALVES = [Fraction(n, 2) for n in range(-1, 10)]

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rulec.ir.expressions import Argument, Expr, Loop, MakeRecord
 from rulec.ir.node import Node
-from rulec.ir.statements import Statement
+from rulec.ir.statements import Statement, Time
 from rulec.ir.tables import Column, Key, Row
 from rulec.ir.types import RecordType, Type
 
@@ -153,6 +153,11 @@ class Action(Function, kw_only=True):
     delays: bool = False  # Whether it, or an action that it does, can delay anyone.
     me: str | None = None  # The parameter for the fighter who acts, if a fight can use it.
     foe: str | None = None
+
+    @property
+    def lands_at(self) -> int:
+        """The index in `body` of the first line that runs when it lands."""
+        return max((index + 1 for index, line in enumerate(self.body) if isinstance(line, Time)), default=0)
 
 
 class Combat(Declaration, kw_only=True):

@@ -145,8 +145,7 @@ class _Halves:
 
     def rules(self) -> Iterator[Rule]:
         action = self._action
-        split = max((index + 1 for index, line in enumerate(action.body) if isinstance(line, s.Time)), default=0)
-        early, late = action.body[:split], action.body[split:]
+        early, late = action.body[: action.lands_at], action.body[action.lands_at :]
         has_start = not all(isinstance(line, s.Time) and isinstance(line.value, e.Literal) for line in early)
         if not has_start and len(late) > _SHORT_ACTION:
             yield self._landing_by_call()

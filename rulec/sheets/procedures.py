@@ -108,8 +108,8 @@ def _items(context: Context, owner: ir.Rule | ir.Action) -> list[tuple[Item, Seq
 
 def _at_the_start(owner: ir.Rule | ir.Action) -> int:
     """How many of an action's lines stand above its times, and so happen when it starts."""
-    last = max((index for index, line in enumerate(owner.body) if isinstance(line, ir.Time)), default=0)
-    return sum(not isinstance(line, ir.Time) for line in owner.body[:last])
+    early = owner.body[: owner.lands_at] if isinstance(owner, ir.Action) else ()
+    return sum(not isinstance(line, ir.Time) for line in early)
 
 
 def _branches(lines: Sequence[ir.Statement]) -> list[tuple[ir.Expr, ir.Expr]]:

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from copy import copy
-from functools import cache
 from unicodedata import numeric
 
 from rulec import ir
-from rulec.diagnostics import Source
 from rulec.runtime.dice import Dice
 from rulec.runtime.errors import RuleError
 from rulec.runtime.numbers import Percent
@@ -39,7 +37,6 @@ class Wording:
         self.steps: Mapping[str, ir.Expr] = {}
         self._labels: Mapping[str, str] = {}
         self._people: Collection[str] = ()  # The parameters that are records, which read as "the attacker".
-        self._lines: Callable[[Source], list[str]] = cache(lambda source: source.text.split("\n"))
         self._members = {(c.name, m.name): m.label for c in book.choices.values() for m in c.members}
 
     def inside(self, *owners: ir.Node) -> "Wording":
@@ -211,7 +208,7 @@ class Wording:
         text = notation.value_text(self.book, value, ir.NUMBER)
         if isinstance(value, bool | None):
             return Phrase(text)
-        line = "".join(self._lines(span.source)[span.line - 1 : span.line])
+        line = span.source.line(span.line)
         written = notation.typeset(line[span.column - 1 : span.end_column - 1]).removeprefix("+")
         if isinstance(value, Dice):
             text = written if _spells(written, value) else text

@@ -213,9 +213,9 @@ class _Side:
             for name, usual in DEFAULT_TIMES.items():
                 time = times.get(name) or ir.Literal(owner.span, ir.INT, usual)
                 yield _Part(name, default_label(name), shape(time), say.text(time) if name in times else str(usual))
-        last_time = max((at for at, line in enumerate(owner.body) if isinstance(line, ir.Time)), default=0)
+        lands_at = owner.lands_at if isinstance(owner, ir.Action) else 0
         for index, line in enumerate(owner.body):
-            when = ", as the action starts" if index < last_time else ""
+            when = ", as the action starts" if index < lands_at else ""
             if isinstance(line, ir.Step):
                 text = say.text(line.value) + when
                 yield _Part(None, say.name(line.name), (when, shape(line)), text, line.value.span)

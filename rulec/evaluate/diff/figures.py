@@ -87,13 +87,12 @@ def _about(value: int | Fraction | Estimate) -> tuple[Fraction, bool]:
 def answer_both(old: Session, new: Session, question: Question) -> Comparison:
     """An expression's value; or if it throws dice, its chance, its mean and range, or the chance of each outcome."""
     sides = {"old": (old, question.old), "new": (new, question.new)}
-    exprs = {side: pair for side, pair in sides.items() if isinstance(pair[1], ir.Expr)}
     rolls = any(session.lowered.traits(expr).rolls for session, expr in sides.values() if isinstance(expr, ir.Expr))
     before, after = (_measures(*pair, rolls) for pair in sides.values())
     rows = _paired(before, after)
-    if len(exprs) == 2:  # An outcome that only one side has cannot happen on the other.
+    notes = [f"Not in the {side} rulebook: {expr}" for side, (_, expr) in sides.items() if isinstance(expr, str)]
+    if not notes:  # Both can answer, so an outcome that only one has cannot happen in the other.
         rows = [_with_zero_chances(row) for row in rows]
-    notes = (f"Not in the {side} rulebook: {expr}" for side, (_, expr) in sides.items() if isinstance(expr, str))
     return Comparison(question.text, rows, notes=tuple(notes))
 
 

@@ -22,6 +22,7 @@ from rulec.lowered.nodes import (
     Require,
     Return,
     Role,
+    Store,
     Timer,
     TimerRef,
     Unpack,

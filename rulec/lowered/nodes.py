@@ -49,8 +49,9 @@ class Primitive(ir.Extension):
 
 
 SceneMethod: TypeAlias = Literal[
-    "called", "can_spend", "current", "delaying", "enter", "for_good", "holding", "is_reacting", "only_notes", "over",
-    "passing_over", "put", "reacted", "refusing", "say", "sharing", "skipped", "stop", "timing", "triggered", "values",
+    "becoming", "called", "can_spend", "current", "delaying", "enter", "for_good", "holding", "is_reacting",
+    "only_notes", "over", "passing_over", "put", "reacted", "refusing", "say", "sharing", "skipped", "stop", "timing",
+    "triggered", "values",
 ]  # fmt: skip
 
 
@@ -82,6 +83,12 @@ class Assign(ir.Node):
     name: str
     value: ir.Expr
     label: str | None = None
+
+
+class Store(Assign):
+    """In quick code only: makes the fighter of that name like the value, by changing it in place."""
+
+    unsettles: bool = True  # Whether the clock must ask again if it is down or out.
 
 
 class Unpack(ir.Node):
@@ -272,6 +279,10 @@ def packed(like: ir.Node, items: Iterable[ir.Expr], type: ir.Type = ir.NOTHING) 
 
 def local(parameter: ir.Parameter) -> ir.Local:
     return ir.Local(parameter.span, parameter.type, parameter.name)
+
+
+def is_local(node: ir.Node, name: str) -> bool:
+    return isinstance(node, ir.Local) and node.name == name
 
 
 def text(like: ir.Node, words: str) -> ir.Expr:

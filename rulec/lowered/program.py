@@ -16,6 +16,7 @@ class Program:
     """`added` are the functions that no author declared. The others are lowered when they are first asked for."""
 
     is_quick = False
+    works_in_place = False  # Whether its fights change their fighters rather than copy them.
 
     def __init__(self, book: ir.Rulebook) -> None:
         linker = Linker(book)

@@ -5,13 +5,14 @@ It throws the same dice and gives the same values and errors. Only the work that
 
 from __future__ import annotations
 
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from rulec import ir
 from rulec.lowered.failure import Fallibility
+from rulec.lowered.in_place import InPlace
 from rulec.lowered.nodes import (
     Assign,
     Attempt,
@@ -25,6 +26,7 @@ from rulec.lowered.nodes import (
     Role,
     Unpack,
     assigned,
+    is_local,
     packed,
     text,
 )
@@ -62,6 +64,8 @@ class QuickProgram(Program):
         self._variants: dict[str, Variant] = {}
         fighters = {combat.fighter for combat in program.book.combats.values()} | program.per_keys
         self._reading = Reading(program.function, program.records, fighters | program.changed_records)
+        self._in_place = InPlace(program, self, self._status_fields(), self._add_twin)
+        self.works_in_place = self._in_place.is_possible()
 
     def function(self, name: str) -> Function:
         if name not in self._functions:
@@ -73,8 +77,21 @@ class QuickProgram(Program):
             if function.role is Role.OPENS:
                 function = replace(function, body=tuple(map(_refusing_quietly, function.body)))
             body, result = self._block(function.body, function.result, is_whole=not function.starts_again)
-            self._functions[name] = replace(function, name=name, parameters=parameters, body=body, result=result)
+            function = replace(function, name=name, parameters=parameters, body=body, result=result)
+            is_in_place = function.role in (Role.START, Role.LAND, Role.EVENT) and self.works_in_place
+            self._functions[name] = self._in_place.for_clock(function) if is_in_place else function
         return self._functions[name]
+
+    def _add_twin(self, twin: Function, origin: str) -> None:
+        self._functions[twin.name] = self._promised[twin.name] = self.added[twin.name] = twin
+        self._variants[twin.name] = self.variant(origin)
+
+    def _status_fields(self) -> set[str] | None:
+        """The fields that `out`, `down` and `cannot_act` read; None if they may read any."""
+        lines = [(line, each) for combat in self.combats.values() for line, each in combat.lines.items()]
+        keys = [self._reading.key(each.name) for line, each in lines if line in ("out", "down", "cannot_act")]
+        parts = (part for key in keys for part in ir.walk(*key or ()))
+        return None if None in keys else {part.name for part in parts if isinstance(part, ir.FieldOf)}
 
     def variant(self, name: str) -> Variant:
         return self._variants.get(name) or Variant(name, None, False)
@@ -138,7 +155,7 @@ class QuickProgram(Program):
             name = " ".join([call.name, "counted" * is_counted, "giving", *(fields or ["all "])])
             self._variants[name] = Variant(call.name, fields, is_counted)
             self._promised[name] = self.added[name] = callee
-        call = ir.Call(call.span, type, name, arguments)
+        call = replace(call, type=type, name=name, arguments=arguments)
         return (not is_counted and self._written_out(call, callee)) or call
 
     def _written_out(self, call: ir.Call, callee: Function) -> ir.Expr | None:
@@ -213,6 +230,7 @@ class QuickProgram(Program):
 
     def _unpacked(self, lines: list[Line], result: ir.Expr) -> tuple[list[Line], ir.Expr, _Picked]:
         """Where a result is named only for some of its fields, they are named instead, and it is never made."""
+        lines, result = _without_copies(lines, result)
         nodes = list(ir.walk(*lines, result))
         steps = [node for node in nodes if isinstance(node, Assign | ir.Loop)]
         names = [step.name for step in steps]
@@ -220,8 +238,8 @@ class QuickProgram(Program):
         picked: dict[str, tuple[str, ...]] = {}
         for step in steps:
             if isinstance(step, Assign) and isinstance(step.value, ir.Call) and names.count(step.name) == 1:
-                fields = [n.name for n in nodes if isinstance(n, ir.FieldOf) and _is_local(n.owner, step.name)]
-                is_only_picked = len(fields) == sum(_is_local(node, step.name) for node in nodes)
+                fields = [n.name for n in nodes if isinstance(n, ir.FieldOf) and is_local(n.owner, step.name)]
+                is_only_picked = len(fields) == sum(is_local(node, step.name) for node in nodes)
                 if fields and is_only_picked and step.name not in asked and self._can_pick(step.value):
                     picked[step.name] = tuple(dict.fromkeys(fields))
 
@@ -271,6 +289,29 @@ class QuickProgram(Program):
         return is_plain and ir.SCENE not in self.traits(line).names and ir.SCENE not in assigned(line)
 
 
+def _without_copies(lines: list[Line], result: ir.Expr) -> tuple[list[Line], ir.Expr]:
+    """The result of a `do` is copied to take the scene out. Whatever reads only its fields can read the original's."""
+    nodes = list(ir.walk(*lines, result))
+    names = Counter(node.name for node in nodes if isinstance(node, Assign | ir.Loop))
+    reads = Counter(node.name for node in nodes if isinstance(node, ir.Local))
+    reads.subtract(n.owner.name for n in nodes if isinstance(n, ir.FieldOf) and isinstance(n.owner, ir.Local))
+    originals: dict[str, ir.Expr] = {}
+    for node in nodes if not any(isinstance(node, ir.Odds) for node in nodes) else ():
+        match node:
+            case Assign(value=ir.With(owner=ir.Local() as done, changes=(ir.Argument(name=ir.SCENE),))):
+                if names[node.name] == names[done.name] == 1 and not reads[node.name]:
+                    originals[node.name] = done
+
+    def kept(block: Iterable[Line]) -> Iterator[Line]:
+        for line in block:
+            if isinstance(line, Repeat):
+                line = replace(line, body=tuple(kept(line.body)), otherwise=tuple(kept(line.otherwise)))
+            if not (isinstance(line, Assign) and line.name in originals):
+                yield ir.map_children(line, lambda value: _substituted(value, originals))
+
+    return (list(kept(lines)), _substituted(result, originals)) if originals else (lines, result)
+
+
 def _refusing_quietly(line: Line) -> Line:
     """Nobody reads why an action is not possible, so the clock is given none in place of an error."""
     if not (isinstance(line, Require) and line.wastes_action):
@@ -280,11 +321,7 @@ def _refusing_quietly(line: Line) -> Line:
 
 def _holds(line: Line, name: str) -> bool:
     value = line.value if isinstance(line, Assign) else None
-    return isinstance(value, Method) and value.name == "holding" and _is_local(value.arguments[0].value, name)
-
-
-def _is_local(node: ir.Node, name: str) -> bool:
-    return isinstance(node, ir.Local) and node.name == name
+    return isinstance(value, Method) and value.name == "holding" and is_local(value.arguments[0].value, name)
 
 
 def _is_path(value: ir.Expr) -> bool:
@@ -295,15 +332,15 @@ def _is_path(value: ir.Expr) -> bool:
 
 def _change_of(line: Line) -> tuple[str, tuple[ir.Argument, ...]]:
     """The record that a line gives new fields, and those."""
-    if isinstance(line, Assign) and isinstance(line.value, ir.With) and _is_local(line.value.owner, line.name):
+    if isinstance(line, Assign) and isinstance(line.value, ir.With) and is_local(line.value.owner, line.name):
         return line.name, line.value.changes
     return "", ()
 
 
 def _reads_none_of(changes: Sequence[ir.Argument], record: str, fields: set[str]) -> bool:
     nodes = list(ir.walk(*changes))
-    read = [node.name for node in nodes if isinstance(node, ir.FieldOf) and _is_local(node.owner, record)]
-    is_only_picked = len(read) == sum(_is_local(node, record) for node in nodes)
+    read = [node.name for node in nodes if isinstance(node, ir.FieldOf) and is_local(node.owner, record)]
+    is_only_picked = len(read) == sum(is_local(node, record) for node in nodes)
     return is_only_picked and fields.isdisjoint([*read, *(change.name for change in changes)])
 
 

@@ -115,7 +115,8 @@ def combat_unit(name: str, context: Context) -> Unit:
     if combat.limit is not None:
         arguments["limit"] = worked_out(combat.limit, "limit", scope)
     seeing = [function.name for function in parts.functions() if function.sees_fight]
-    if seeing or parts.triggers:
+    arguments |= {"in_place": "True"} if context.program.works_in_place else {}
+    if seeing or parts.triggers or context.program.works_in_place:
         arguments["sees_fight"] = "True"
         if not any(parts.lines[line].sees_fight for line in ("out", "down", "cannot_act") if line in parts.lines):
             arguments["status_sees_fight"] = "False"

@@ -3,12 +3,14 @@
 from operator import length_hint
 
 from rulec import ir, lowered
+from rulec.lowered.nodes import is_local
 from rulec.python.annotations import skipping_die
 from rulec.python.code import ATOM, SIGN, TERNARY, Code, call, indented, tuple_of
 from rulec.python.expressions import write
 from rulec.python.operators import is_divisor, plain_sum
 from rulec.python.quoting import quoted
 from rulec.python.scope import Scope
+from rulec.python.sizes import HEAVY
 from rulec.python.values import changes_nothing, is_path
 from rulec.runtime.values import Record
 
@@ -77,6 +79,19 @@ def _as_key(fighter: ir.Expr, scope: Scope) -> str:
     text = scope.text(fighter, ATOM)
     known = f"{scope.call('key_of', tuple_of([text])).text}[0]"
     return f"({text}._identity if {text}._identity > 0 else {known})" if is_path(fighter) else known
+
+
+def storing(line: lowered.Store, scope: Scope) -> list[str]:
+    """The lines that change a fighter in place: one field of it, or all."""
+    fighter, value = scope.values[line.name], line.value
+    if isinstance(value, ir.With) and isinstance(value.type, ir.RecordType) and is_local(value.owner, line.name):
+        (change,) = value.changes
+        field = quoted(scope.names.fields(value.type.name)[change.name])
+        lines = [f"{fighter}.__dict__[{field}] = {scope.text(change.value)}"]
+        lines += [scope.call("weighed", fighter).text] if scope.sizes.weight(value.type) >= HEAVY else []
+    else:
+        lines = [f"{fighter}.__dict__.update({scope.text(value, ATOM)}.__dict__)"]
+    return lines + [f"{scope.scene()}.unsettled.add({fighter}._identity - 1)"] * line.unsettles
 
 
 def counting(function: lowered.Function, scope: Scope) -> list[str]:

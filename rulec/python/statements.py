@@ -8,6 +8,7 @@ from rulec.python.annotations import annotation
 from rulec.python.code import indented, tuple_of
 from rulec.python.loops import clauses
 from rulec.python.operators import opposite
+from rulec.python.quick import storing
 from rulec.python.quoting import quoted
 from rulec.python.scope import Scope
 from rulec.python.sizes import UNBOUNDED
@@ -19,7 +20,7 @@ def body(rule: lowered.Function, scope: Scope, work: int) -> list[str]:
     """A rule's lines and its result. `work` is what one pass through them costs."""
     lines, result = list(rule.body), rule.result
     last = lines[-1] if lines and not scope.context.tracing else None
-    if isinstance(last, lowered.Assign) and isinstance(result, ir.Local) and result.name == last.name:
+    if type(last) is lowered.Assign and isinstance(result, ir.Local) and result.name == last.name:
         lines, result = lines[:-1], last.value
     elif isinstance(last, lowered.Return) and _is_bool(last.result) and _is_bool(result) and last.result != result:
         lines, result = lines[:-1], ir.If(last.span, result.type, ((last.condition, last.result),), result)
@@ -39,6 +40,8 @@ def statements(lines: Iterable[lowered.Line], scope: Scope) -> list[str]:
     written: list[str] = []
     for line in lines:
         match line:
+            case lowered.Store():
+                written += storing(line, scope)
             case lowered.Assign():
                 written += _step(line, scope)
             case lowered.Return(condition=condition, result=result):

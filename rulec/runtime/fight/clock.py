@@ -134,6 +134,7 @@ class Clock(Turns):
             self._end()
             return
         self.at.now += 1
+        self._scene = None
         self._tell("round")
         self._then(*self._round_opening)
         if self.combat.reads_now:
@@ -207,6 +208,8 @@ class Clock(Turns):
                 return
         before = at.now
         at.tied = self.time.next_moment()
+        if at.now is not before:
+            self._scene = None
         if not at.tied:
             self._then(*self._round_closing)
         elif not self.has_rounds and (self.combat.reads_now or at.effects):  # Time alone can put a fighter out.

@@ -125,6 +125,7 @@ class Combat(Generic[F]):
     has_timers: bool = False  # Whether any effect can wear off.
     reads_moments: bool = False  # If not, a scene needs no moments.
     reads_now: bool = False  # If not, the round or time makes no difference to what happens next.
+    in_place: bool = False  # Whether its functions may change fighters rather than copy them. Only quick code does.
     work: int = 1  # The most steps that one line or action takes without counting them itself.
     result: Any = None  # The module's own kind of FightResult, which learns here what fighters it may have to load.
 

@@ -15,8 +15,8 @@ from .combat import Combat, Landed, Move, Started
 from .merging import merged
 from .position import Phase, Position, Task
 from .roster import Roster
-from .scene import NO_FIGHT, Scene
-from .timekeeping import Rounds, Timeline
+from .scene import NO_FIGHT, Moments, Scene
+from .timekeeping import MomentsLeft, Rounds, Timeline
 
 SMALL_WORK = 32  # So much of a line's uncounted work is part of the one step that a fight event costs.
 
@@ -60,8 +60,11 @@ class Referee:
         for number, trigger in sorted(enumerate(combat.triggers), key=lambda pair: pair[1].takes_fighter):
             self._triggers.setdefault(trigger.event, []).append(number)
         self._like = NO_FIGHT
-        self._scene: Scene | None = None  # The last one, until a fighter, a shared value or an effect changes.
-        self.set_scenes(notes=() if watch else None, unable=unable_in(combat))
+        self._scene: Scene | None = None  # The last one, until anything in it changes.
+        self._changed: set[int] = set()  # Whose status may have changed.
+        self._counts_moments = combat.reads_moments and not combat.in_place
+        unsettled = self._changed if combat.in_place else None
+        self.set_scenes(notes=() if watch else None, unable=unable_in(combat), unsettled=unsettled)
         self.go_to(Position.opening(roster))
 
     def seat(self, roster: Roster) -> None:
@@ -81,17 +84,22 @@ class Referee:
         self.at = at
         self.time = Rounds(self.combat, at) if self.has_rounds else Timeline(self.combat, at)
         self._scene = None
-        self._changed = set(range(len(at.fighters)))  # Whose status may have changed.
+        self._changed.clear()
+        self._changed.update(range(len(at.fighters)))
+        self._moments: Moments = MomentsLeft(at) if self.combat.in_place and self.has_rounds else ()
+        if self.combat.in_place:
+            at.fighters = [fighter._with() for fighter in at.fighters]
 
     def scene(self) -> Scene:
-        if not self.combat.sees_fight:
-            return NO_FIGHT
-        at, last = self.at, self._scene
-        moments = self.time.moments_left() if self.combat.reads_moments else ()
-        if last is None or last.now is not at.now or last.moments != moments:
-            seen = tuple(at.fighters), self.roster.sides, tuple(at.still_in), moments, at.now
-            last = self._scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
-        return last
+        if self._counts_moments and (moments := self.time.moments_left()) != self._moments:
+            self._moments, self._scene = moments, None
+        if self._scene is None:
+            if not self.combat.sees_fight:
+                return NO_FIGHT
+            at = self.at
+            seen = tuple(at.fighters), self.roster.sides, tuple(at.still_in), self._moments, at.now
+            self._scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
+        return self._scene
 
     def refusal(self, problem: str) -> RuleError:
         return RuleError(problem, self.combat.name, self.combat.place)
@@ -124,21 +132,29 @@ class Referee:
 
     def _adopt(self, name: str, scene: Scene) -> None:
         """Take on all that an action or a trigger did to a scene."""
-        if scene is self._scene:
+        at, last = self.at, self._scene
+        if scene is last:
             return
-        at = self.at
         if self.watch:
             self.watch.adopting(scene)
-        at.shared, at.effects, self._scene = list(scene.shared), list(scene.effects), None
-        for index in list(compress(count(), map(is_not, scene.fighters, at.fighters))):
-            self._put(index, scene.fighters[index])
+        if last is None or scene.shared is not last.shared or scene.effects is not last.effects:
+            at.shared, at.effects, self._scene = list(scene.shared), list(scene.effects), None
+        if last is None or scene.fighters is not last.fighters:
+            for index in list(compress(count(), map(is_not, scene.fighters, at.fighters))):
+                self._put(index, scene.fighters[index])
         for number, time in scene.delays:
             self._delay(name, number - 1, time)
 
     def _put(self, index: int, fighter: Any) -> None:
+        fighters = self.at.fighters
         if self.watch:
-            self.watch.changed(index, self.at.fighters[index], fighter)
-        self.at.fighters[index], self._scene = fighter, None
+            self.watch.changed(index, fighters[index], fighter)
+        if not self.combat.in_place:
+            fighters[index], self._scene = fighter, None
+        elif fighter is fighters[index]:
+            return
+        else:
+            fighters[index].__dict__.update(fighter.__dict__)
         self._changed.add(index)
 
     def _delay(self, name: str, index: int, time: Number) -> None:
@@ -240,7 +256,7 @@ class Referee:
                 turned = [index for index in suspects if down(at.fighters[index], scene, roller) != at.down[index]]
                 if turned and self._interrupt("down", list(filter(self._turn_over, turned)), again):
                     return False
-            self._changed = set()
+            self._changed.clear()
             gone = [index for index in suspects if combat.out(at.fighters[index], scene, roller)]
             for index in gone:
                 self._drop(index, "out")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import compress
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
+from itertools import compress, count
+from operator import is_not
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar
 
 from ..errors import RequirementError, RuleError, running_rules
 from ..kinds import key_of
@@ -21,6 +22,13 @@ T = TypeVar("T")
 
 Delays: TypeAlias = tuple[tuple[int, Number], ...]
 """The identity of each fighter that an action delayed, and by how much."""
+
+
+class Moments(Protocol):
+    """The moments that each fighter has left in the round."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> int: ...
 
 
 class Note(NamedTuple):
@@ -47,7 +55,7 @@ class Scene(NamedTuple):
     fighters: tuple[Any, ...] = ()
     sides: tuple[int, ...] = ()
     still_in: tuple[bool, ...] = ()
-    moments: tuple[int, ...] = ()
+    moments: Moments = ()
     now: Number = 0
     shared: tuple[tuple[tuple[str, int], Any], ...] = ()  # Those that have changed, in order of name and side.
     effects: tuple[Effect, ...] = ()  # From the oldest.
@@ -58,6 +66,7 @@ class Scene(NamedTuple):
     delays: Delays = ()
     guests: tuple[Any, ...] = ()  # An action's arguments that are in no fight.
     reacting: bool = False  # Whether a trigger that can lead back to itself is running.
+    unsettled: Any = None  # Where fighters change in place: the clock's set of those whose status may have changed.
 
     # What rules can ask.
 
@@ -151,6 +160,15 @@ class Scene(NamedTuple):
             fields[0] = tuple(fighters)
             return _new(Scene, fields)
         return self._replace(guests=tuple([fighter if one._identity == number else one for one in self.guests]))
+
+    def becoming(self, scene: Scene) -> Scene:
+        """Where fighters change in place: a later scene, with its copies written into this one's fighters."""
+        if scene.fighters is self.fighters:
+            return scene
+        for index in compress(count(), map(is_not, scene.fighters, self.fighters)):
+            self.fighters[index].__dict__.update(scene.fighters[index].__dict__)
+            self.unsettled.add(index)
+        return scene._having(_FIGHTERS, self.fighters)
 
     def delaying(self, delays: Delays) -> Scene:
         charge(len(self.delays))
@@ -347,7 +365,7 @@ class Scene(NamedTuple):
 
 NO_FIGHT = Scene()
 _new = tuple.__new__
-_NOTES, _DELAYS = map(Scene._fields.index, ("notes", "delays"))
+_FIGHTERS, _NOTES, _DELAYS = map(Scene._fields.index, ("fighters", "notes", "delays"))
 
 
 @lru_cache(maxsize=256)

@@ -42,8 +42,7 @@ class Rounds:
         at = self._at
         if not (any(at.owed) or any(at.doing)):
             return tuple(at.left)
-        free = zip(at.left, at.owed, at.doing, strict=True)
-        return tuple([max(0, int(left - owed - (doing.recovery if doing else 0))) for left, owed, doing in free])
+        return tuple([_moments_left(at, index) for index in range(len(at.left))])
 
     def span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
         """What an action's fighter waits from now until it lands, and from then on, if its times are allowed."""
@@ -110,6 +109,24 @@ class Timeline:
 
     def is_due(self, index: int) -> bool:
         return self._at.owed[index] == self._at.now
+
+
+class MomentsLeft:
+    """`moments_left`, for a scene that outlives the moment: each is worked out when it is asked for."""
+
+    def __init__(self, at: Position) -> None:
+        self._at = at
+
+    def __len__(self) -> int:
+        return len(self._at.left)
+
+    def __getitem__(self, index: int) -> int:
+        return _moments_left(self._at, index)
+
+
+def _moments_left(at: Position, index: int) -> int:
+    doing = at.doing[index]
+    return max(0, int(at.left[index] - at.owed[index] - (doing.recovery if doing else 0)))
 
 
 def _bad_times(combat: Combat[Any], move: Move, times: tuple[Number, Number, Number], needed: str) -> RuleError:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeAlias
 
 from rulec.evaluate.session import Session
 from rulec.runtime.errors import RuleError
@@ -17,7 +18,7 @@ from rulec.runtime.fight.scene import Scene
 from rulec.runtime.limits import metering
 from rulec.runtime.numbers import Number, Percent, number_text
 from rulec.runtime.roller import DEFAULT_ROLLER, Roller
-from rulec.runtime.values import Choice, Record
+from rulec.runtime.values import Choice, Per, Record
 
 Counts: TypeAlias = Counter[tuple[Any, ...]]
 """Each key is a kind of thing, then whose it is. Fighters and sides count from 0, and side -1 is nobody's."""
@@ -42,13 +43,14 @@ class Counting(Clock):
         if book.triggers:
             self.set_scenes(notes=())
         self._done = session.reached
+        self._numbers = [list(_numbers_in(fighter)) for fighter in self.roster.fighters]
 
     def play(self, seed: int, start: int, stop: int) -> Counts:
         """Play the runs with these numbers."""
         counts = self._counts = Counter()
         self._done.clear()
-        for moves in (*self.used, *self.wasted):
-            moves.clear()
+        for tally in (*self.used, *self.wasted, *(field.moved for numbers in self._numbers for field in numbers)):
+            tally.clear()
         for run in range(start, stop):
             self.roller, self._fallen = Roller(seed_of(seed, run)), set()
             self.go_to(Position.opening(self.roster))
@@ -61,6 +63,11 @@ class Counting(Clock):
                 error.reason = f"In fight {run + 1:,}, {when} ({replay}): {error.reason}"
                 raise
             self._count_ending()
+        for index, numbers in enumerate(self._numbers):
+            for *_, moved in numbers:
+                for (path, keys), change in moved.items():
+                    members = tuple([key.label for key in keys if isinstance(key, Choice)])
+                    counts["change", index, (path, members)] += change
         for (name, number), times in self._done.items():
             self._reach(name, number, times)
         for kind, sides in (("used", self.used), ("wasted", self.wasted)):
@@ -73,16 +80,14 @@ class Counting(Clock):
         counts["length", length] += 1
         for side in {self.roster.sides[index] for index in at.fled}:
             counts["fled", side] += 1
-        for index, (before, after) in enumerate(zip(self.roster.fighters, at.fighters, strict=True)):
+        for index in self._fallen:
+            counts["down", index] += 1
+        for index, after in enumerate(at.fighters):
             if not at.still_in[index] and index not in at.fled:
                 counts["out", index] += 1
-            if index in self._fallen:
-                counts["down", index] += 1
-            for path, keys, old, new in differences("", before, after) if after is not before else ():
-                if type(old) in _NUMBERS and type(new) in _NUMBERS:
-                    members = tuple([key.label for key in keys if isinstance(key, Choice)])
-                    change = new.points - old.points if isinstance(new, Percent) else new - old
-                    counts["change", index, (path, members)] += round(change * BILLION)
+            for path, read, old, moved in self._numbers[index]:
+                if (new := read(after)) is not old:
+                    _add_changes(moved, path, old, new)
 
     def _turn_over(self, index: int) -> bool:
         self._fallen.add(index)
@@ -100,6 +105,35 @@ class Counting(Clock):
 
 
 _NUMBERS = (int, Fraction, Percent)
+_Moved: TypeAlias = defaultdict[tuple[str, tuple[Any, ...]], int]  # In billionths, by path and keys.
+
+
+class _Field(NamedTuple):
+    """A field of one fighter: how it began, and its changes over all fights."""
+
+    path: str
+    read: Callable[[Record], Any]
+    old: Any
+    moved: _Moved
+
+
+def _numbers_in(fighter: Record) -> Iterator[_Field]:
+    """The fields that are shown, and that begin with a number in them."""
+    for attribute, name in fighter._names.items():
+        old = getattr(fighter, attribute)
+        values = (old._usual, *old._entries.values()) if isinstance(old, Per) else (old,)
+        if not name.startswith("_") and any(type(value) in _NUMBERS or isinstance(value, Record) for value in values):
+            yield _Field(name, attrgetter(attribute), old, defaultdict(int))
+
+
+def _add_changes(moved: _Moved, path: str, before: Any, after: Any) -> None:
+    if type(before) is type(after) is int:
+        if before != after:
+            moved[path, ()] += (after - before) * BILLION
+        return
+    for where, keys, old, new in differences(path, before, after):
+        if type(old) in _NUMBERS and type(new) in _NUMBERS:
+            moved[where, keys] += round((new.points - old.points if type(new) is Percent else new - old) * BILLION)
 
 
 def _rounded(length: Number) -> Number:

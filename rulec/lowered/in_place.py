@@ -175,7 +175,7 @@ class _Rewriting:
         value, twin = self._called(value)
         if not twin:
             value = asked(line, ir.Internal.SCENE, "becoming", value)
-            self._change([_ALL], by=ir.SCENE)
+            self._change(_ALL, by=ir.SCENE)
         self._spoiled[ir.SCENE], self._unheld = frozenset(), set()
         yield replace(line, value=value)
 
@@ -193,13 +193,13 @@ class _Rewriting:
             for change in value.changes:  # None of them reads a field that an earlier one sets, but for another name.
                 one = self._read(replace(value, changes=(change,)))
                 yield Store(line.span, name, one, unsettles=status is None or change.name in status)
-                self._change([change.name], by=name)
+                self._change(change.name, by=name)
             return
         unheld = set(self._unheld)
         value, twin = self._called(value)
         is_own = twin and isinstance(value, ir.Call) and _gives_back(twin.function, value, name)
         yield replace(line, value=value) if is_own else Store(line.span, name, value)
-        self._change([_ALL], by=name)
+        self._change(_ALL, by=name)
         self._unheld = unheld | {name}
 
     def _repeat(self, line: Repeat) -> Repeat:
@@ -213,13 +213,13 @@ class _Rewriting:
             if isinstance(loop.source, ir.Builtin) and loop.source.name in ("allies", "foes"):
                 self._live.add(loop.name)
         if keeps:  # An earlier turn may have changed anything, but must have left these as their copies would be.
-            self._change([_ALL], *keeps, by=min(keeps))
+            self._change(_ALL, *keeps, by=min(keeps))
             self._unheld = set() if ir.SCENE in keeps else self._unheld
         loops += [ir.map_children(loop, self._read) for loop in line.loops[1:]]
         condition = line.condition and self._read(line.condition)
         start = dict(self._spoiled), set(self._unheld), self._has_changed
         body = self._lines(line.body)
-        if line.loops and any(fields - start[0].get(name, fields) for name, fields in self._spoiled.items()):
+        if line.loops and any(_ALL not in was and self._spoiled[name] - was for name, was in start[0].items()):
             raise NeedsCopies
         spoiled, unheld, has_changed = self._spoiled, self._unheld, self._has_changed
         self._spoiled, self._unheld, self._has_changed = start
@@ -229,10 +229,9 @@ class _Rewriting:
         self._live, self._unheld, self._has_changed = live, self._unheld | unheld, self._has_changed or has_changed
         return replace(line, loops=tuple(loops), condition=condition, body=body, otherwise=otherwise)
 
-    def _change(self, fields: Iterable[str], *fresh: str, by: str) -> None:
-        """Some fields of some fighter have changed, through one name."""
-        changed = frozenset([*fields, _ALL]) if _ALL in fields else frozenset(fields)
-        self._spoiled = {name: was | changed for name, was in self._spoiled.items()}
+    def _change(self, field: str, *fresh: str, by: str) -> None:
+        """A field of some fighter has changed, through one name."""
+        self._spoiled = {name: was | {field} for name, was in self._spoiled.items()}
         self._spoiled |= dict.fromkeys([by, *fresh], frozenset())
         self._unheld.add(by)
         self._has_changed = True
@@ -249,7 +248,7 @@ class _Rewriting:
         if not (twin := twins.twin(read.name, live)):
             return read, None
         if twin.changes:
-            self._change([_ALL], by=_ALL)
+            self._change(_ALL, by=_ALL)
         return replace(read, name=twin.function.name), twin
 
     def _check_refusal(self, node: ir.Node) -> None:

@@ -27,6 +27,7 @@ from rulec.lowered.nodes import (
     Unpack,
     assigned,
     is_local,
+    item_of,
     packed,
     text,
 )
@@ -114,7 +115,23 @@ class QuickProgram(Program):
             return self._call(value, None, value.type)
         if isinstance(value, ir.ConstantRef) and isinstance(fixed := self.constants[value.name].value, ir.Literal):
             return replace(fixed, type=value.type)
+        match value:
+            case ir.Builtin(name="all" | "any", arguments=(items,)) if self._is_idle(items):
+                if each := self._unrolled(items):
+                    return self.expression(ir.Logic(value.span, ir.BOOL, "and" if value.name == "all" else "or", each))
+            case ir.Comprehension() if each := self._unrolled(value):
+                return self.expression(ir.MakeList(value.span, value.type, each))
         return ir.map_children(value, self.expression)
+
+    def _unrolled(self, items: ir.Expr) -> tuple[ir.Expr, ...]:
+        """The items of a short list that has one for each member of a choice; otherwise none."""
+        match items:
+            case ir.Comprehension(loops=(ir.Loop(source=ir.AllMembers(choice=choice)) as loop,), condition=None):
+                members, nodes = self.book.choices[choice].members, list(ir.walk(items.item))
+                if len(members) * len(nodes) <= 4 * _SHORT and not any(isinstance(n, ir.Loop | ir.Odds) for n in nodes):
+                    named = (ir.MemberRef(loop.span, item_of(loop), choice, member.name) for member in members)
+                    return tuple(_substituted(items.item, {loop.name: member}) for member in named)
+        return ()
 
     def _weight(self, name: str, depth: int) -> int:
         """Roughly how long a function takes, in nodes."""

@@ -85,6 +85,7 @@ class _ExactFight:
         self.endless = Failure(RuleError, _ENDLESS, combat.name, combat.place)
         self.stalemates: set[Saved] = set()
         self._clock = Clock(branching.combat, roster, self._branches)
+        self._clock.hashes_scenes = True
         self._clock.set_scenes(unable=branching.unable)
         self._clock.limit = combat.limit
 

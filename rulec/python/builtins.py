@@ -6,7 +6,7 @@ from typing import assert_never
 from rulec import ir
 from rulec.python.annotations import annotation
 from rulec.python.code import ATOM, PRODUCT, SIGN, Code, call
-from rulec.python.loops import gone_through, iterated, unwrapped
+from rulec.python.loops import generator, gone_through, iterated, unwrapped
 from rulec.python.names import ROLLER
 from rulec.python.operators import added_up, is_divisor
 from rulec.python.scope import Scope
@@ -114,7 +114,7 @@ def _rounded(helper: str, value: ir.Builtin, scope: Scope) -> Code:
 def _sum(value: ir.Builtin, scope: Scope) -> Code:
     text, is_generator = iterated(value.arguments[0], scope)
     total = added_up(text, value.type, scope, is_generator=is_generator)
-    return scope.call("sized", total.text) if isinstance(value.type, ir.Int) and is_unbounded(value, scope) else total
+    return scope.sized(total, value.type) if isinstance(value.type, ir.Int) and is_unbounded(value, scope) else total
 
 
 def _any_or_all(value: ir.Builtin, scope: Scope) -> Code:
@@ -123,7 +123,7 @@ def _any_or_all(value: ir.Builtin, scope: Scope) -> Code:
     if isinstance(items, ir.Comprehension) and len(items.loops) == 1:
         parts = filter(None, (items.item, items.condition))
         if not any(scope.rolls(part) or scope.context.program.can_fail(part) for part in parts):
-            return scope.call(value.name, iterated(items, scope)[0])
+            return scope.call(value.name, generator(items, scope, is_lazy=True))
     return scope.call(value.name, gone_through(items, scope).text)
 
 

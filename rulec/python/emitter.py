@@ -12,8 +12,8 @@ from rulec.python.declarations import choice_unit, constant_unit, record_unit
 from rulec.python.expressions import write
 from rulec.python.functions import expression_unit, function_unit
 from rulec.python.names import Key, Kind
-from rulec.python.quick import write_quickly
 from rulec.python.scope import Context
+from rulec.python.shortcuts import write_quickly
 
 _WRITERS: dict[Kind, Callable[[str, Context], Unit]] = {
     "choice": choice_unit,

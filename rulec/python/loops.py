@@ -9,6 +9,7 @@ from rulec.python.scope import Scope
 from rulec.python.values import changes_nothing
 
 _SHORT_LIST = 100
+_FEW_ITEMS = 8
 
 
 def unwrapped(value: ir.Expr) -> ir.Expr:
@@ -31,7 +32,16 @@ def gone_through(items: ir.Expr, scope: Scope, *, deeply: bool = False) -> Code:
         return scope.call("from_to", scope.text(items.low), scope.text(items.high))
     if isinstance(items, ir.MakeList | ir.Comprehension | ir.AllMembers | ir.Roll | ir.Arithmetic):
         return scope.code(items)
-    return scope.call("weighed" if deeply and _has_open_items(items, scope) else "counted", scope.text(items))
+    return scope.call("weighed", scope.text(items)) if deeply and _has_open_items(items, scope) else _counted(items, scope)
+
+
+def _counted(items: ir.Expr, scope: Scope) -> Code:
+    """A list, counted at a step an item. To quick code a few items are part of the fixed cost."""
+    text = scope.text(items)
+    counted = scope.call("counted", text)
+    if not (scope.context.program.is_quick and isinstance(items, ir.Local)):
+        return counted
+    return Code(f"({text} if {scope.call('len', text).text} < {_FEW_ITEMS} else {counted.text})")
 
 
 def clauses(
@@ -63,17 +73,22 @@ def _source(node: ir.Comprehension | ir.Best | ir.SortedBy | lowered.Repeat, ind
     steps = f"steps={turn.steps}" if turn.steps > 1 else ""
     if isinstance(source, ir.Range):
         return scope.call("from_to", scope.text(source.low), scope.text(source.high), steps).text
-    return scope.call("counted", scope.text(source), steps).text
+    return (scope.call("counted", scope.text(source), steps) if steps or turn.open else _counted(source, scope)).text
 
 
 def generator(
-    node: ir.Comprehension | ir.Best | ir.SortedBy, scope: Scope, item: Callable[[], str] | None = None
+    node: ir.Comprehension | ir.Best | ir.SortedBy,
+    scope: Scope,
+    item: Callable[[], str] | None = None,
+    *,
+    is_lazy: bool = False,
 ) -> str:
-    """A generator expression, without its brackets."""
+    """A generator expression, without its brackets. Quick code makes a list instead, unless it may not need it all."""
     with scope.looping(in_expression=True) as bound:
         loops = " ".join(clauses(node, scope, bound))
         condition = f" if {scope.text(node.condition, OR)}" if node.condition else ""
-        return f"{item() if item else scope.text(node.item)} {loops}{condition}"
+        text = f"{item() if item else scope.text(node.item)} {loops}{condition}"
+    return f"[{text}]" if scope.context.program.is_quick and len(node.loops) == 1 and not is_lazy else text
 
 
 def iterated(items: ir.Expr, scope: Scope) -> tuple[str, bool]:

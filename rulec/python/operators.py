@@ -43,7 +43,7 @@ def arithmetic(value: ir.Arithmetic, scope: Scope) -> Code:
         grows = sum(is_unbounded(operand, scope) for operand in operands) > 1
     else:
         grows = value.type is ir.NUMBER and is_unbounded(value, scope)
-    return scope.call("sized", code.text) if grows else code
+    return scope.sized(code, value.type) if grows else code
 
 
 def plain_sum(value: ir.Arithmetic, scope: Scope) -> Code:
@@ -86,7 +86,7 @@ def _product(value: ir.Arithmetic, scope: Scope) -> Code:
         if sign == "*":
             is_number = is_number and operand.type not in (ir.PERCENT, ir.DICE)
             code = Code(f"{code.at(PRODUCT)} * {scope.text(operand, SIGN)}", PRODUCT)
-            code = scope.call("sized", code.text) if is_number and may_grow else code
+            code = scope.sized(code, value.type) if is_number and may_grow else code
         elif sign == "mod" and is_divisor(operand):
             code = Code(f"{code.at(PRODUCT)} % {scope.text(operand, SIGN)}", PRODUCT)
         else:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from rulec import ir, lowered
-from rulec.python.code import Code, Import, Unit, call
+from rulec.python.code import TERNARY, Code, Import, Unit, call
 from rulec.python.costs import Costs
 from rulec.python.names import ROLLER, SCENE, Key, Names, spelling, unique
 from rulec.python.quoting import quoted
@@ -31,7 +31,7 @@ _HOMES = {
     ".lists": "best counted fill_in from_to highest in_range item_at joined listed lowest not_empty numbers "
     "copies distinct first sets sorted_by stepped straights weighed with_item without",
     ".lookup": "ANY lookup no_row",
-    ".numbers": "Number Percent add_up clamp divide magnitude modulo power product "
+    ".numbers": "Number Percent add_up clamp divide magnitude modulo percent power product "
     "round_half_away sized total whole_power with_chances within",
     ".roller": "DEFAULT_ROLLER Roller ScriptedRoller",
     ".rules": "rule",
@@ -41,6 +41,7 @@ _HOMES = {
 }
 HOME = {name: module for module, names in _HOMES.items() for name in names.split()}
 """The module of everything that generated code imports. Any other helper is one of Python's built-ins."""
+SMALL = 2**30 - 1  # Python compares numbers up to this size most quickly.
 
 
 class Context:
@@ -171,6 +172,14 @@ class Scope:
     def call(self, helper: str, *arguments: str) -> Code:
         """A call of a helper."""
         return call(self.helper(helper), *arguments)
+
+    def sized(self, number: Code, type: ir.Type) -> Code:
+        """A number that is kept within the limit. In quick code only a long one takes a call."""
+        if not (self.context.program.is_quick and self.can_name_values and isinstance(type, ir.Int)):
+            return self.call("sized", number.text)
+        name = self.temporary("number")
+        checked = self.call("sized", name).text
+        return Code(f"{name} if ({name} := {number.text}) <= {SMALL} and {name} >= -{SMALL} else {checked}", TERNARY)
 
     def declared(self, key: Key) -> str:
         """The name here of something that the rulebook declares."""

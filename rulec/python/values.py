@@ -158,7 +158,7 @@ def convert(value: ir.Convert, scope: Scope) -> Code:
         )
         code = scope.code(operand) if followed else scope.call("given", scope.text(operand))
         return _converted(code, source.inner, value.type, value, scope)
-    if isinstance(ir.without_none(source), ir.ListType) and not changes_nothing(source, value.type):
+    if isinstance(source, ir.ListType | ir.OptionalType) and not changes_nothing(source, value.type):
         allowed, scope.can_name_values = scope.can_name_values, False
         code = scope.code(operand)
         scope.can_name_values = allowed

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from typing import Self, TypeVar
 from weakref import WeakSet
@@ -100,7 +100,11 @@ class Roller:
     def each(self, dice: Dice) -> tuple[int, ...]:
         """The faces that count, highest first."""
         charge(len(dice.terms))
-        return tuple(sorted([face for term in dice.terms for face in self._faces(term)], reverse=True))
+        faces: list[int] = []
+        for term in dice.terms:
+            faces += self._faces(term) if term.keep else self._thrown(term)
+        faces.sort(reverse=True)
+        return tuple(faces)
 
     def under(self, chance: Percent) -> bool:
         """Whether d100 comes up at or under a percent."""
@@ -112,7 +116,10 @@ class Roller:
 
     def draw(self, items: Sequence[T], place: str = "") -> T:
         """One item of a list, at random."""
-        return self.draw_several(items, 1, place)[0]
+        if not items:
+            check_draw(0, 1, place)
+        charge(1)
+        return items[self._positions(len(items), 1)[0] - 1]
 
     def draw_several(self, items: Sequence[T], number: int, place: str = "") -> tuple[T, ...]:
         """The items at so many different positions, in the order drawn."""
@@ -133,15 +140,28 @@ class Roller:
 
     def _thrown(self, term: Term) -> list[int]:
         """Every die of a term as it fell, before any is dropped."""
-        bits, sides, faces = self._bits, term.sides, term.all_faces
-        width = (sides - 1).bit_length()
+        if term.faces or term.rerolls or term.explodes_on:
+            return throw_term(term, partial(self._one_face, term.all_faces))
+        bits, sides, left = self._bits, term.sides, term.number
+        width, top = (sides - 1).bit_length(), sides if term.explode else 0
+        if left > _HANDFUL:
+            charge(left)
+        dice: list[int] = []
+        while left:
+            face = bits(width) + 1
+            if face <= sides:
+                left -= 1
+                if face == top:
+                    dice += _exploded(term, (top,), face, partial(self._one_face, range(1, sides + 1)))
+                else:
+                    dice.append(face)
+        return dice
 
-        def one_face() -> int:
-            while (index := bits(width)) >= sides:
-                pass
-            return faces[index]
-
-        return throw_term(term, one_face)
+    def _one_face(self, faces: Sequence[int]) -> int:
+        width = (len(faces) - 1).bit_length()
+        while (index := self._bits(width)) >= len(faces):
+            pass
+        return faces[index]
 
 
 def whole_points(chance: Percent) -> int:
@@ -180,17 +200,19 @@ def throw_term(term: Term, one_face: Callable[[], int]) -> list[int]:
     if not term.explode:
         return [one_face() for _ in range(term.number)]
     exploding = frozenset(term.exploding)
-    dice: list[int] = []
-    for _ in range(term.number):
-        faces = [one_face()]
-        while faces[-1] in exploding:
-            if len(faces) > LIMITS.explosions:
-                raise over_limit("explosions", f"A die of {term} exploded too often.")
-            faces.append(one_face())
-        if len(faces) > _HANDFUL:
-            charge(len(faces))
-        dice += faces if term.explode == "!" else [sum(faces)]
-    return dice
+    return [face for _ in range(term.number) for face in _exploded(term, exploding, one_face(), one_face)]
+
+
+def _exploded(term: Term, exploding: Container[int], first: int, one_face: Callable[[], int]) -> list[int]:
+    """What one die comes to, given its first face."""
+    faces = [first]
+    while faces[-1] in exploding:
+        if len(faces) > LIMITS.explosions:
+            raise over_limit("explosions", f"A die of {term} exploded too often.")
+        faces.append(one_face())
+    if len(faces) > _HANDFUL:
+        charge(len(faces))
+    return faces if term.explode == "!" else [sum(faces)]
 
 
 def kept_faces(term: Term, thrown: list[int]) -> list[int]:

@@ -66,7 +66,8 @@ class Acting(Referee):
             self._apply(move.name, started)
             carried = unseated(carried, self.at.fighters)
         has_landed = bool(started or not move.start) and self._land(index, move, foe, carried)
-        self._wear(wearing.action_ends)
+        if self.at.effects:
+            self._wear(wearing.action_ends)
         return has_landed
 
     def _first_half(self, index: int, move: Move, foe: int, extras: tuple[Any, ...]) -> Started | None:
@@ -80,7 +81,7 @@ class Acting(Referee):
     def _land(self, index: int, move: Move, foe: int, carried: tuple[Any, ...]) -> bool:
         fighters = self.at.fighters
         try:
-            landed = move.land(fighters[index], fighters[foe], *carried, self.scene(), self.roller)
+            landed = move.land(fighters[index], fighters[foe], *carried, self._scene or self.scene(), self.roller)
         except RequirementError as failure:
             self._fail(index, move, foe, failure)
             return False

@@ -5,6 +5,7 @@ two steps, and exact odds can take the same steps down every branch.
 """
 
 from collections.abc import Callable
+from itertools import repeat
 from typing import Any, assert_never
 
 from ..limits import THREAD, charge
@@ -48,14 +49,21 @@ class Clock(Turns):
     def run(self) -> None:
         """Take steps until the fight is over. The caller has entered the meter."""
         agenda, meter, cost = self.at.agenda, THREAD.meter, self.cost
-        while (task := agenda.pop()) is not OVER:
-            phase, index, detail = task
-            step, is_costly = _STEPS[phase]
-            if is_costly:
-                meter.left -= cost
-                if meter.left < 0:
-                    charge(0)
-            step(self, index, detail)
+        unsettled = self._status_sees_fight or self._changed
+        self.runs_on = True
+        try:
+            while (task := agenda.pop()) is not OVER:
+                if task is SETTLE and not unsettled:
+                    continue
+                phase, index, detail = task
+                step, is_costly = _STEPS[phase]
+                if is_costly:
+                    meter.left -= cost
+                    if meter.left < 0:
+                        charge(0)
+                step(self, index, detail)
+        finally:
+            self.runs_on = False
         agenda.append(OVER)
 
     def step(self) -> None:
@@ -74,7 +82,7 @@ class Clock(Turns):
 
     def _for_everyone(self, _: int, step: tuple[Phase, Any]) -> None:
         phase, detail = step
-        self.at.agenda += [(phase, index, detail) for index in reversed(self.at.everyone())]
+        self.at.agenda += zip(repeat(phase), self.at.everyone()[::-1], repeat(detail))
 
     def _settle_up(self, _: int, __: None) -> None:
         if not self.at.is_together:
@@ -142,7 +150,7 @@ class Clock(Turns):
             self._then(SETTLE)
 
     def _keep_up(self, index: int, line: str) -> None:
-        if plan := getattr(self.combat, line)(self.at.fighters[index], self.scene(), self.roller):
+        if plan := getattr(self.combat, line)(self.at.fighters[index], self._scene or self.scene(), self.roller):
             self._do_at_once(index, plan[0], index, plan[1])
 
     def _roll_initiative(self, index: int, _: None) -> None:
@@ -154,10 +162,10 @@ class Clock(Turns):
     def _ask_initiative(self, index: int) -> None:
         at, combat = self.at, self.combat
         assert combat.initiative
-        moments = combat.initiative(at.fighters[index], self.scene(), self.roller)
-        at.left[index] = len(moments)
-        if len(moments) > SMALL_WORK:
-            charge(len(moments))
+        moments = combat.initiative(at.fighters[index], self._scene or self.scene(), self.roller)
+        at.left[index] = count = len(moments)
+        if count > SMALL_WORK:
+            charge(count)
         if self.watch:
             self.watch.event("initiative", index, value=moments)
         for key in [(-n, moment) for n, moment in enumerate(moments, 1)] if combat.order == "in_passes" else moments:
@@ -171,7 +179,7 @@ class Clock(Turns):
             self._then(SETTLE)
 
     def _ask_sides(self, _: int, sides: tuple[int, ...]) -> None:
-        if sides := tuple([side for side in sides if side in self.at.live]):
+        if sides := sides and tuple(filter(self.at.live.__contains__, sides)):
             self.at.agenda.append((_MORALE, -1, sides))
         else:
             self._new_round()
@@ -182,8 +190,9 @@ class Clock(Turns):
         assert combat.flees
         side = rest.pop(self.roller.pick(len(rest)) if combat.ties == "at_random" and len(rest) > 1 else 0)
         members = self.roster.members[side]
-        flees = combat.flees(tuple([at.fighters[index] for index in members]), self.scene(), self.roller)
-        self._tell("morale", members[0], value=flees)
+        flees = combat.flees(tuple(map(at.fighters.__getitem__, members)), self._scene or self.scene(), self.roller)
+        if self.watch:
+            self.watch.event("morale", members[0], value=flees)
         if flees:
             at.answers += [(True, index) for index in at.standing[side]]
         if rest and combat.ties == "together":
@@ -215,6 +224,9 @@ class Clock(Turns):
         elif not self.has_rounds and (self.combat.reads_now or at.effects):  # Time alone can put a fighter out.
             self._wear(wearing.time_passes, at.now - before)
             self._then(SETTLE, _ARRIVE)
+        elif len(at.tied) == 1:
+            at.is_together = False
+            at.agenda.append(_MOMENT)
         else:
             self._arrive()
 
@@ -251,6 +263,8 @@ class Clock(Turns):
         if self.time.use_moment(index):
             if self.has_turns:
                 self._start_turn(index)
+            elif self.runs_on:
+                self._choose(index, None)
             else:
                 at.agenda.append((_CHOOSE, index, None))
             return
@@ -276,7 +290,7 @@ class Clock(Turns):
             at.agenda.append(_MOMENT)
             return
         at.is_together = False
-        if not self._settle(_NEXT):
+        if (self._changed or self._status_sees_fight) and not self._settle(_NEXT):
             return
         if self.limit is not None and at.counted >= self.limit:
             self._end()

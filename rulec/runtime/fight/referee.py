@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 from operator import is_not
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -41,7 +41,12 @@ class Watcher(Protocol):
 
 
 class Referee:
-    """Keeps the position `at`. With a watcher, scenes collect notes."""
+    """Keeps the position `at`. With a watcher, scenes collect notes.
+
+    Its busiest steps test `watch`, `effects` and `_scene` themselves, since a call costs more than the test.
+    """
+
+    hashes_scenes = False  # Whether a scene must stay as it was made, even in its moments.
 
     def __init__(self, combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> None:
         self.combat = combat
@@ -62,7 +67,6 @@ class Referee:
         self._like = NO_FIGHT
         self._scene: Scene | None = None  # The last one, until anything in it changes.
         self._changed: set[int] = set()  # Whose status may have changed.
-        self._counts_moments = combat.reads_moments and not combat.in_place
         unsettled = self._changed if combat.in_place else None
         self.set_scenes(notes=() if watch else None, unable=unable_in(combat), unsettled=unsettled)
         self.go_to(Position.opening(roster))
@@ -86,20 +90,19 @@ class Referee:
         self._scene = None
         self._changed.clear()
         self._changed.update(range(len(at.fighters)))
-        self._moments: Moments = MomentsLeft(at) if self.combat.in_place and self.has_rounds else ()
         if self.combat.in_place:
             at.fighters = [fighter._with() for fighter in at.fighters]
 
     def scene(self) -> Scene:
-        if self._counts_moments and (moments := self.time.moments_left()) != self._moments:
-            self._moments, self._scene = moments, None
-        if self._scene is None:
-            if not self.combat.sees_fight:
-                return NO_FIGHT
-            at = self.at
-            seen = tuple(at.fighters), self.roster.sides, tuple(at.still_in), self._moments, at.now
-            self._scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
-        return self._scene
+        if self._scene:
+            return self._scene
+        at, scene, counts = self.at, NO_FIGHT, self.combat.reads_moments and self.has_rounds
+        if self.combat.sees_fight:
+            moments: Moments = () if not counts else tuple(MomentsLeft(at)) if self.hashes_scenes else MomentsLeft(at)
+            seen = tuple(at.fighters), self.roster.sides, tuple(at.still_in), moments, at.now
+            scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
+        self._scene = None if counts and self.hashes_scenes else scene
+        return scene
 
     def refusal(self, problem: str) -> RuleError:
         return RuleError(problem, self.combat.name, self.combat.place)
@@ -116,8 +119,9 @@ class Referee:
 
     def _apply(self, name: str, done: Landed | Started) -> None:
         """Write back the fighters that an action changed, and charge its delays."""
-        if done.scene:
-            self._adopt(name, done.scene)
+        if scene := done.scene:
+            if scene is not self._scene:
+                self._adopt(name, scene)
             return
         fighters, changed = self.at.fighters, done.changed
         if len(changed) > 1 and (len(changed) > 2 or changed[0]._identity == changed[1]._identity):
@@ -171,7 +175,7 @@ class Referee:
 
     def _wear(self, worn: Callable[..., Scene], *arguments: Any, **options: Any) -> None:
         """Let effects wear off as one of the functions of `wearing` says."""
-        if self.at.effects and (scene := worn(self.scene(), *arguments, **options)) is not self._scene:
+        if self.at.effects and (scene := worn(before := self.scene(), *arguments, **options)) is not before:
             self._adopt("", scene)
             self._tell("wears_off")
 
@@ -191,7 +195,7 @@ class Referee:
         is_down = self._holds(self.combat.down, index) if self.at.is_together else self.at.down[index]
         if is_down or self.roster.sides[index] not in self.at.live:
             return "down"
-        return "cannot_act" if self._holds(self.combat.cannot_act, index) else ""
+        return "cannot_act" if self.combat.cannot_act and self._holds(self.combat.cannot_act, index) else ""
 
     def _is_target(self, index: int) -> bool:
         at, combat = self.at, self.combat
@@ -203,7 +207,10 @@ class Referee:
 
     def _targets(self, index: int) -> list[int]:
         at, own = self.at, self.roster.sides[index]
-        foes = [foe for side in at.live if side != own for foe in at.standing[side]]
+        foes: list[int] = []
+        for side in at.live:
+            if side != own:
+                foes += at.standing[side]
         return list(filter(self._is_target, foes)) if at.is_together and self.has_turns else foes
 
     def _target(self, index: int, scene: Scene, among: list[int] | None = None) -> int:
@@ -215,8 +222,12 @@ class Referee:
         if score is None:
             return foes[0]
         charge(len(foes) * self.cost // 8)
-        me = fighters[index]
-        return max(foes, key=lambda foe: score(me, fighters[foe], scene, roller))
+        me, best, highest = fighters[index], -1, None
+        for foe in foes:
+            found = score(me, fighters[foe], scene, roller)
+            if best < 0 or found > highest:
+                best, highest = foe, found
+        return best
 
     def _waste(self, index: int, move: Move, foe: int, reason: str) -> None:
         self.wasted[self.roster.sides[index]][move] += 1
@@ -224,9 +235,11 @@ class Referee:
 
     def _recover(self, index: int, time: Number) -> None:
         """An action is over, and its fighter has so much longer to wait."""
-        self.time.hold(index, time)
-        if not (self.has_rounds or self.combat.turn):
-            self.at.counted += 1
+        if not self.has_rounds:
+            self.time.hold(index, time)
+            self.at.counted += not self.combat.turn
+        elif time:
+            self.time.hold(index, time)
         if self.at.effects:
             self._wear(wearing.action_ends, index + 1)
 
@@ -247,34 +260,46 @@ class Referee:
 
         It cannot if the fight is over, or if triggers must run first. Then the step `again` follows them.
         """
-        at, combat, roller, sees = self.at, self.combat, self.roller, self._status_sees_fight
-        unsettled = sees or bool(self._changed)
-        while unsettled:
-            suspects = at.everyone() if sees else at.those_in(sorted(self._changed))
+        if not (self._changed or self._status_sees_fight):
+            return True
+        at, combat, roller, sees, changed = self.at, self.combat, self.roller, self._status_sees_fight, self._changed
+        while True:
+            suspects = at.everyone() if sees else at.those_in(sorted(changed))
             scene = self.scene() if sees else NO_FIGHT
-            if down := combat.down:
-                turned = [index for index in suspects if down(at.fighters[index], scene, roller) != at.down[index]]
-                if turned and self._interrupt("down", list(filter(self._turn_over, turned)), again):
-                    return False
-            self._changed.clear()
-            gone = [index for index in suspects if combat.out(at.fighters[index], scene, roller)]
+            if combat.down and not self._turn_any_over(suspects, scene, again):
+                return False
+            changed.clear()
+            gone = []
+            for index in suspects:
+                if combat.out(at.fighters[index], scene, roller):
+                    gone.append(index)
             for index in gone:
                 self._drop(index, "out")
             if self._can_be_unable:
                 for index in suspects if any(at.doing) else ():
                     self._lose_action(index)
             if gone and self._interrupt("out", gone, again):
+                changed.update(gone)
                 return False
-            unsettled = bool(self._changed or (sees and gone))  # One fighter's fall can put another out.
-            if unsettled:
-                charge(self.cost)
+            if not (changed or (sees and gone)):  # One fighter's fall can put another out.
+                break
+            charge(self.cost)
         if () in at.standing:
-            at.live = [side for side in at.live if at.standing[side]]
+            at.live = list(filter(at.standing.__getitem__, at.live))
         if len(at.live) < 2:
             self._end()
         return len(at.live) > 1
 
+    def _turn_any_over(self, suspects: list[int], scene: Scene, again: Task | None) -> bool:
+        """Put down those who have fallen, and get up those who have recovered. Say whether no trigger must run."""
+        at, down = self.at, self.combat.down
+        assert down
+        turned = [index for index in suspects if down(at.fighters[index], scene, self.roller) != at.down[index]]
+        return not (turned and self._interrupt("down", list(filter(self._turn_over, turned)), again))
+
     def _interrupt(self, event: str, fighters: list[int], again: Task | None) -> bool:
+        if event not in self._triggers:
+            return False
         tasks = [task for index in fighters for task in self._trigger_tasks(event, index)]
         if tasks and again:
             self._then(*tasks, again)
@@ -294,14 +319,17 @@ class Referee:
         at = self.at
         at.still_in[index] = at.down[index] = False
         at.doing[index], at.owed[index], at.left[index] = None, 0, 0
-        at.tied, self._scene = at.those_in(at.tied), None
+        at.tied, self._scene = at.tied and at.those_in(at.tied), None
         self._count_standing(index)
+        if why != "out":  # Its side may have lost.
+            self._changed.add(index)
         self._tell(why, index)
-        self._wear(wearing.drops, index + 1, has_rounds=self.has_rounds)
+        if at.effects:
+            self._wear(wearing.drops, index + 1, has_rounds=self.has_rounds)
 
     def _count_standing(self, index: int) -> None:
         at, side = self.at, self.roster.sides[index]
-        at.standing[side] = tuple([one for one in at.those_in(self.roster.members[side]) if not at.down[one]])
+        at.standing[side] = tuple(filterfalse(at.down.__getitem__, at.those_in(self.roster.members[side])))
 
     def _end(self) -> None:
         self.at.agenda[:] = [OVER]

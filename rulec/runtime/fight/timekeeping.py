@@ -1,5 +1,6 @@
 """The two ways of keeping time: in rounds of moments, or along a timeline."""
 
+from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from typing import Any
 
@@ -23,7 +24,7 @@ class Rounds:
         at = self._at
         while at.later:
             moment, group = at.later.pop()
-            if still_in := at.those_in(group):
+            if still_in := [*group] if len(group) == 1 and at.still_in[group[0]] else at.those_in(group):
                 at.pass_number, at.moment = (-moment[0], moment[1]) if type(moment) is tuple else (None, moment)
                 return still_in
         at.moment = at.pass_number = None
@@ -37,12 +38,6 @@ class Rounds:
             return True
         at.owed[index] -= 1
         return False
-
-    def moments_left(self) -> tuple[int, ...]:
-        at = self._at
-        if not (any(at.owed) or any(at.doing)):
-            return tuple(at.left)
-        return tuple([_moments_left(at, index) for index in range(len(at.left))])
 
     def span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
         """What an action's fighter waits from now until it lands, and from then on, if its times are allowed."""
@@ -92,9 +87,6 @@ class Timeline:
     def use_moment(self, index: int) -> bool:
         return not self._at.doing[index] and self.is_due(index)  # It may have been delayed since this moment began.
 
-    def moments_left(self) -> tuple[int, ...]:
-        return ()
-
     def span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
         lead = windup + takes
         if windup < 0 or takes < 0 or recovery < 0 or not (lead or recovery):
@@ -112,7 +104,7 @@ class Timeline:
 
 
 class MomentsLeft:
-    """`moments_left`, for a scene that outlives the moment: each is worked out when it is asked for."""
+    """The moments of this round in which each fighter will be free to act, worked out when they are asked for."""
 
     def __init__(self, at: Position) -> None:
         self._at = at
@@ -121,12 +113,11 @@ class MomentsLeft:
         return len(self._at.left)
 
     def __getitem__(self, index: int) -> int:
-        return _moments_left(self._at, index)
+        at, doing = self._at, self._at.doing[index]
+        return max(0, int(at.left[index] - at.owed[index] - (doing.recovery if doing else 0)))
 
-
-def _moments_left(at: Position, index: int) -> int:
-    doing = at.doing[index]
-    return max(0, int(at.left[index] - at.owed[index] - (doing.recovery if doing else 0)))
+    def __iter__(self) -> Iterator[int]:
+        return map(self.__getitem__, range(len(self)))
 
 
 def _bad_times(combat: Combat[Any], move: Move, times: tuple[Number, Number, Number], needed: str) -> RuleError:

@@ -102,7 +102,7 @@ class Session:
         return self._ready(self._module, expr, roller, names or {})
 
     def thrower(self, expr: ir.Expr, names: Mapping[str, Any]) -> Callable[..., Any]:
-        """The same in quick code, for sampling, to call many times as `f(roller=…)`."""
+        """The same in quick code, for sampling, to call many times as `f(roller=…)` with a plain Roller."""
         function = self._ready(self._quick, expr, DEFAULT_ROLLER, names)
         return function if self.program.traits(expr).rolls else lambda roller: function()
 

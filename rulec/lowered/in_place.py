@@ -134,7 +134,7 @@ class _Rewriting:
         return Twin(replace(function, body=lines, result=self._read(result), sees_fight=True), self._has_changed)
 
     def _lines(self, lines: Iterable[Line]) -> tuple[Line, ...]:
-        return tuple([new for line in lines for new in self._line(line)])
+        return tuple([new for line in _handed_to_scene(lines) for new in self._line(line)])
 
     def _line(self, line: Line) -> Iterator[Line]:
         match line:
@@ -287,6 +287,22 @@ class _Rewriting:
 
     def _is_key(self, part: ir.Expr, keys: Sequence[ir.Expr]) -> bool:
         return isinstance(part, ir.Local) and any(part is key for key in keys)
+
+
+def _handed_to_scene(lines: Iterable[Line]) -> list[Line]:
+    """Where an action gives back several fighters, its copies go straight to the scene, which merges them."""
+    out: list[Line] = []
+    for line in lines:
+        match line:
+            case Assign(value=Method(name="put", arguments=(*fighters, ir.Argument(name="action") as action)) as put):
+                steps = [step for step in out[-len(fighters) :] if isinstance(step, Assign)]
+                pairs = list(zip(fighters, steps, strict=False))
+                if sum(is_local(given.value, step.name) for given, step in pairs) == len(fighters):
+                    del out[-len(fighters) :]
+                    copies = (replace(given, value=step.value) for given, step in pairs)
+                    line = replace(line, value=replace(put, arguments=(*copies, action)))
+        out.append(line)
+    return out
 
 
 def _gives_back(callee: Function, call: ir.Call, fighter: str) -> bool:

@@ -239,6 +239,16 @@ class Preference:
     parts: Mapping[str, Function]  # By their names in the runtime's Preference.
     read_foe: tuple[str, ...]
 
+    @property
+    def is_never(self) -> bool:
+        """Whether it only puts an action on the menu, with `if false`."""
+        test = self.parts.get("test")
+        return list(self.parts) == ["test", "plan"] and test is not None and _is_false(test.result)
+
+
+def _is_false(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Literal) and value.value is False
+
 
 @dataclass(frozen=True)
 class Combat:

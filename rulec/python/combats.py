@@ -100,8 +100,9 @@ def combat_unit(name: str, context: Context) -> Unit:
         "moves": tuple_of(scope.declared(("move", move.action.name)) for move in parts.moves),
     }
     arguments |= {line: scope.declared(("function", function.name)) for line, function in parts.lines.items()}
+    skipped = [line for line in parts.turn[:-1] if context.program.is_quick and line.is_never]
     lists = {
-        "turn": [_preference(line, scope) for line in parts.turn],
+        "turn": [_preference(line, scope) for line in parts.turn if line not in skipped],
         "menu": [scope.declared(("move", move.action.name)) for move in parts.menu],
         "triggers": [_trigger(trigger, run, scope) for trigger, run in parts.triggers],
     }

@@ -73,7 +73,11 @@ def _source(node: ir.Comprehension | ir.Best | ir.SortedBy | lowered.Repeat, ind
     steps = f"steps={turn.steps}" if turn.steps > 1 else ""
     if isinstance(source, ir.Range):
         return scope.call("from_to", scope.text(source.low), scope.text(source.high), steps).text
-    return (scope.call("counted", scope.text(source), steps) if steps or turn.open else _counted(source, scope)).text
+    if not (steps or turn.open):
+        return _counted(source, scope).text
+    counted = scope.call("counted", scope.text(source), steps).text
+    is_named = scope.context.program.is_quick and isinstance(source, ir.Local)
+    return f"({scope.text(source)} and {counted})" if is_named else counted
 
 
 def generator(

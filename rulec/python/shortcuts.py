@@ -6,15 +6,17 @@ from rulec import ir, lowered
 from rulec.python.annotations import skipping_die
 from rulec.python.code import ATOM, PRODUCT, SIGN, SUM, TERNARY, Code, call, tuple_of
 from rulec.python.expressions import write
-from rulec.python.loops import generator, unwrapped
+from rulec.python.loops import generator
+from rulec.python.names import ROLLER
 from rulec.python.operators import is_divisor, plain_sum
 from rulec.python.quoting import quoted
 from rulec.python.scope import SMALL, Scope
 from rulec.python.values import changes_nothing, constant, is_path
+from rulec.runtime.dice import Dice
 from rulec.runtime.fight import combat
 from rulec.runtime.numbers import Percent
 
-_FEW_TERMS = 8
+_FEW_TERMS = 24  # Python nests a run of operators, and its compiler gives up on a very deep one.
 
 
 def write_quickly(value: ir.Expr, scope: Scope) -> Code:
@@ -48,6 +50,8 @@ def _in_line(value: ir.Expr, scope: Scope) -> Code | None:
             return Code(f"{scope.text(items)}[0] if {scope.text(items)} else {write(value, scope).text}", TERNARY)
         case lowered.WithItem(type=ir.PerType()):
             return call(f"{scope.text(value.owner, ATOM)}._at", _keys(value.keys, scope), scope.text(value.value))
+        case ir.Roll(operand=ir.Literal(value=Dice(plain=(1 | 2 as number, sides), adds=0)), each=False):
+            return _thrown(number, sides, scope) if scope.can_name_values else None
         case lowered.Report():
             return _report(value, scope)
         case ir.Convert(type=ir.Int() as type, operand=ir.BaseExpr(type=ir.Int())) if scope.can_name_values:
@@ -79,6 +83,13 @@ def _extreme(value: ir.Builtin, scope: Scope) -> Code:
     (first, one), (second, other) = (_named(argument, scope) for argument in value.arguments)
     part, sign = ".points" * (value.type is ir.PERCENT), "<=" if value.name == "min" else ">="
     return Code(f"{one} if {first}{part} {sign} {second}{part} else {other}", TERNARY)
+
+
+def _thrown(number: int, sides: int, scope: Scope) -> Code:
+    """A die or two, from the roller's own bits. Where those give no face, the roller goes on as it would have."""
+    face, width = scope.temporary("face"), (sides - 1).bit_length()
+    die = f"({face} + 1 if ({face} := {ROLLER}._bits({width})) < {sides} else {ROLLER}.roll(1, {sides}))"
+    return Code(" + ".join([die] * number), SUM)
 
 
 def _report(value: lowered.Report, scope: Scope) -> Code:
@@ -148,6 +159,8 @@ def _worked_in_points(percent: ir.Expr, scope: Scope) -> Code | None:
             if all(sign in "+-" and term.type is ir.PERCENT for sign, term in rest):
                 start = _points(first, scope).at(SUM)
                 return Code(start + "".join(f" {sign} {_points(t, scope).at(PRODUCT)}" for sign, t in rest), SUM)
-        case ir.Builtin(name="sum", arguments=(items,)) if isinstance(each := unwrapped(items), ir.Comprehension):
+        case ir.Builtin(name="sum", arguments=(ir.Comprehension() as each,)):
             return scope.call("total", generator(each, scope, lambda: _points(each.item, scope).text))
+        case ir.Builtin(name="sum", arguments=(ir.MakeList(items=items),)) if 0 < len(items) < _FEW_TERMS:
+            return Code(" + ".join(_points(item, scope).at(PRODUCT) for item in items), SUM)
     return None

@@ -142,19 +142,18 @@ class Roller:
         """Every die of a term as it fell, before any is dropped."""
         if term.faces or term.rerolls or term.explodes_on:
             return throw_term(term, partial(self._one_face, term.all_faces))
-        bits, sides, left = self._bits, term.sides, term.number
-        width, top = (sides - 1).bit_length(), sides if term.explode else 0
-        if left > _HANDFUL:
-            charge(left)
+        bits, sides, number = self._bits, term.sides, term.number
+        width, standing = (sides - 1).bit_length(), sides - bool(term.explode)
+        if number > _HANDFUL:
+            charge(number)
         dice: list[int] = []
-        while left:
-            face = bits(width) + 1
-            if face <= sides:
-                left -= 1
-                if face == top:
-                    dice += _exploded(term, (top,), face, partial(self._one_face, range(1, sides + 1)))
-                else:
-                    dice.append(face)
+        for _ in range(number):
+            while (face := bits(width)) >= sides:
+                pass
+            if face < standing:
+                dice.append(face + 1)
+            else:
+                dice += _exploded(term, (sides,), sides, partial(Roller.roll, self, 1, sides))
         return dice
 
     def _one_face(self, faces: Sequence[int]) -> int:

@@ -25,12 +25,8 @@ COSTLY = frozenset(
 )  # fmt: skip
 """The steps that are counted as work. Only a few others can come between two of these."""
 
-_CHOOSE, _LAND, _SIDES, _MORALE = (
-    Phase.CHOOSE,
-    Phase.LAND,
-    Phase.SIDES,
-    Phase.MORALE,
-)  # Python 3.11 is slow to look a member up.
+# Python 3.11 is slow to look a member up.
+_CHOOSE, _LAND, _SIDES, _MORALE, _INITIATIVE = Phase.CHOOSE, Phase.LAND, Phase.SIDES, Phase.MORALE, Phase.INITIATIVE
 _MOMENT: Task = (Phase.MOMENT, -1, None)
 _NEXT: Task = (Phase.NEXT, -1, None)
 _ARRIVE: Task = (Phase.ARRIVE, -1, None)
@@ -82,7 +78,13 @@ class Clock(Turns):
 
     def _for_everyone(self, _: int, step: tuple[Phase, Any]) -> None:
         phase, detail = step
-        self.at.agenda += zip(repeat(phase), self.at.everyone()[::-1], repeat(detail))
+        everyone = self.at.everyone()
+        if self.runs_on and phase is _INITIATIVE:
+            charge(self.cost * (len(everyone) - 1))
+            for index in everyone[:-1]:
+                self._ask_initiative(index)
+            del everyone[:-1]
+        self.at.agenda += zip(repeat(phase), everyone[::-1], repeat(detail))
 
     def _settle_up(self, _: int, __: None) -> None:
         if not self.at.is_together:

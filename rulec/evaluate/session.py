@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -41,7 +41,7 @@ class Session:
         self.book = book
         self.scene = NO_FIGHT  # What questions see of a fight.
         self.measure: Callable[[ir.Odds, Mapping[str, Any]], object] | None = None  # Set to stand in for exact odds.
-        self.reached: Counter[tuple[str, int]] = Counter()  # The `do` lines that quick code ran, by action and fighter.
+        self.reached = defaultdict[tuple[str, int], int](int)  # The `do` lines of quick code, by action and fighter.
         self._work = 0
         self._payer = self
         self._results: dict[int, tuple[ir.Node, Any]] = {}  # Holding the node keeps its id from being used again.

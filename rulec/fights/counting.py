@@ -37,7 +37,7 @@ class Counting(Clock):
     def __init__(self, session: Session, combat: str, sides: Sequence[Sequence[Record]]) -> None:
         rules = session.quick_combat(combat)
         super().__init__(rules, enrol(rules, sides), DEFAULT_ROLLER)
-        self._counts: Counts = Counter()
+        self._counts = defaultdict[tuple[Any, ...], int](int)
         self._fallen: set[int] = set()
         self._book = book = session.book
         if book.triggers:
@@ -47,9 +47,9 @@ class Counting(Clock):
 
     def play(self, seed: int, start: int, stop: int) -> Counts:
         """Play the runs with these numbers."""
-        counts = self._counts = Counter()
-        self._done.clear()
-        for tally in (*self.used, *self.wasted, *(field.moved for numbers in self._numbers for field in numbers)):
+        counts = self._counts
+        moved = (field.moved for numbers in self._numbers for field in numbers)
+        for tally in (counts, self._done, *self.used, *self.wasted, *moved):
             tally.clear()
         for run in range(start, stop):
             self.roller, self._fallen = Roller(seed_of(seed, run)), set()
@@ -64,15 +64,15 @@ class Counting(Clock):
                 raise
             self._count_ending()
         for index, numbers in enumerate(self._numbers):
-            for *_, moved in numbers:
-                for (path, keys), change in moved.items():
+            for field in numbers:
+                for (path, keys), change in field.moved.items():
                     members = tuple([key.label for key in keys if isinstance(key, Choice)])
                     counts["change", index, (path, members)] += change
         for (name, number), times in self._done.items():
             self._reach(name, number, times)
         for kind, sides in (("used", self.used), ("wasted", self.wasted)):
             counts.update({(kind, side, move.name): n for side, moves in enumerate(sides) for move, n in moves.items()})
-        return counts
+        return Counter(counts)
 
     def _count_ending(self) -> None:
         at, counts, length = self.at, self._counts, _rounded(self.at.now)

@@ -1,5 +1,6 @@
 """Which parts of its arguments a dice-free function reads, so that its results can be remembered by just those."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -14,6 +15,7 @@ class Part(NamedTuple):
 
     path: tuple[str, ...]
     is_key: bool = False
+    entry: tuple["Part", ...] = ()  # Of a `per` field: the keys of the one entry that matters.
 
 
 Parts: TypeAlias = dict[Part, None]
@@ -36,7 +38,14 @@ class Reading:
         if parts is None or len(parts) > _MOST_PARTS or not self._is_flat(self._function(name).returns):
             return None
         parameters = {parameter.name: parameter for parameter in self._function(name).parameters}
-        return [self._value(local(parameters[part.path[0]]), part.path[1:]) for part in parts]
+
+        def value(part: Part) -> ir.Expr:
+            whole = self._value(local(parameters[part.path[0]]), part.path[1:])
+            if not (part.entry and isinstance(whole.type, ir.PerType)):
+                return whole
+            return ir.ItemOf(whole.span, whole.type.value, whole, tuple(map(value, part.entry)))
+
+        return list(map(value, parts))
 
     def _is_flat(self, type: ir.Type) -> bool:
         """Whether the lengths of a result and of its fields are all there is to its size."""
@@ -57,7 +66,7 @@ class Reading:
         if name not in self._known:
             self._known[name] = None  # For whatever leads back to it.
             try:
-                self._known[name] = dict.fromkeys(self._of_function(self._function(name)))
+                self._known[name] = _fewest(list(self._of_function(self._function(name))))
             except Unknowable:
                 return None
         return self._known[name]
@@ -65,6 +74,7 @@ class Reading:
     def _of_function(self, function: Function) -> Iterator[Part]:
         given = {parameter.name: parameter.type for parameter in function.parameters}
         is_changed = any(name in given for line in function.body for name in assigned(line))
+        is_changed |= any(isinstance(node, ir.Loop) and node.name in given for node in ir.walk(function))
         if function.rolls or function.sees_fight or is_changed or function.starts_again:
             raise Unknowable
         if function.role is Role.SCHEDULE:
@@ -78,6 +88,10 @@ class Reading:
         elif isinstance(node, ir.Call):
             yield from self._of_call(node, given)
         elif isinstance(node, ir.ItemOf) and isinstance(node.owner.type, ir.PerType):
+            field, keys = _path(node.owner, given), [_as_key(key, given) for key in node.keys]
+            if field and all(keys) and _is_plain(node.type):
+                yield Part(field, entry=tuple(filter(None, keys)))
+                return
             for part in (node.owner, *node.keys):
                 path = _path(part, given) if isinstance(part.type, ir.RecordType) else None
                 yield from [Part(path, is_key=True)] if path else self._of_node(part, given)
@@ -87,10 +101,24 @@ class Reading:
 
     def _of_call(self, call: ir.Call, given: Mapping[str, ir.Type]) -> Iterator[Part]:
         inner = self._parts(call.name)
+        paths = {argument.name: _path(argument.value, given) for argument in call.arguments}
+
+        def outer(part: Part) -> Iterator[Part]:
+            """A part of a record that is passed on, as this function knows it."""
+            path = (*(paths[part.path[0]] or ()), *part.path[1:])
+            known = [found for key in part.entry if paths[key.path[0]] for found in outer(key)]
+            is_known = len(known) == len(part.entry)
+            yield Part(path, part.is_key, tuple(known) if is_known else ())
+            yield from () if is_known else known
+
+        records = {a.name for a in call.arguments if paths[a.name] and isinstance(a.value.type, ir.RecordType)}
         for argument in call.arguments:
-            path = _path(argument.value, given) if isinstance(argument.value.type, ir.RecordType) else None
-            if path and inner is not None:
-                yield from (part._replace(path=path + part.path[1:]) for part in inner if part.path[0] == argument.name)
+            if argument.name in records and inner is not None:
+                for part in inner:
+                    if part.path[0] == argument.name:
+                        yield from outer(part)
+                    elif part.path[0] not in records:  # It may still be a key of an entry in something else.
+                        yield from (found for key in part.entry if key.path[0] == argument.name for found in outer(key))
             else:
                 yield from self._of_node(argument.value, given)
 
@@ -106,8 +134,21 @@ class Reading:
             raise Unknowable
 
 
+def _fewest(parts: list[Part]) -> Parts:
+    """One entry of a `per` field is a better key than all of it, which changes more often. Several are slower."""
+    ways = Counter(part.path for part in set(parts))
+    kept: list[Part] = []
+    for part in parts:
+        kept += [part._replace(entry=()), *part.entry] if part.entry and ways[part.path] > 1 else [part]
+    return dict.fromkeys(kept)
+
+
+def _as_key(key: ir.Expr, given: Mapping[str, ir.Type]) -> Part | None:
+    path = _path(key, given)
+    return Part(path, is_key=isinstance(key.type, ir.RecordType)) if path else None
+
+
 def _path(value: ir.Expr, given: Mapping[str, ir.Type]) -> tuple[str, ...] | None:
-    """A loop may have a parameter's name and type. Taking it for the parameter only makes the key longer."""
     if isinstance(value, ir.Local):
         return (value.name,) if given.get(value.name) == value.type else None
     if isinstance(value, ir.FieldOf) and isinstance(value.owner.type, ir.RecordType):

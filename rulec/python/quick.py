@@ -11,7 +11,7 @@ from rulec.python.shortcuts import as_key
 from rulec.python.sizes import HEAVY
 from rulec.runtime.values import Record
 
-REACHED = "__reached__"  # What the session that runs the code calls its Counter of `do` lines, by action and fighter.
+REACHED = "__reached__"  # What the session that runs the code calls its count of `do` lines, by action and fighter.
 _MOST_RESULTS = 4096
 _MOST_ITEMS = 500
 

@@ -123,7 +123,10 @@ def as_key(fighter: ir.Expr, scope: Scope) -> str:
     """A fighter as a `per` field knows it."""
     text = scope.text(fighter, ATOM)
     known = f"{scope.call('key_of', tuple_of([text])).text}[0]"
-    return f"({text}._identity if {text}._identity > 0 else {known})" if is_path(fighter) else known
+    if not (is_path(fighter) and scope.can_name_values):
+        return known
+    number = scope.temporary("number")
+    return f"({number} if ({number} := {text}._identity) > 0 else {known})"
 
 
 # Percents, which are worked with as their points.

@@ -51,7 +51,7 @@ class Percent:
         return percent(self.points - other.points) if type(other) is Percent else NotImplemented
 
     def __mul__(self, scale: Number) -> Percent:
-        return percent(self.points * scale) if isinstance(scale, int | Fraction) else NotImplemented
+        return percent(self.points * scale) if isinstance(scale, (int, Fraction)) else NotImplemented
 
     __rmul__ = __mul__
 

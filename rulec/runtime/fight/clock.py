@@ -5,7 +5,6 @@ two steps, and exact odds can take the same steps down every branch.
 """
 
 from collections.abc import Callable
-from itertools import repeat
 from typing import Any, assert_never
 
 from ..limits import THREAD, charge
@@ -37,6 +36,7 @@ class Clock(Turns):
 
     def __init__(self, combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> None:
         super().__init__(combat, roster, roller, watch)
+        self.runs_on = False
         self.limit: int | None = self.time.default_limit if combat.limit is None else combat.limit
         self._round_opening = self._at_rounds_edge("round_start")
         self._round_opening += [(Phase.EVERYONE, -1, (Phase.INITIATIVE, None))]
@@ -84,7 +84,8 @@ class Clock(Turns):
             for index in everyone[:-1]:
                 self._ask_initiative(index)
             del everyone[:-1]
-        self.at.agenda += zip(repeat(phase), everyone[::-1], repeat(detail))
+        for index in everyone[::-1]:
+            self.at.agenda.append((phase, index, detail))
 
     def _settle_up(self, _: int, __: None) -> None:
         if not self.at.is_together:
@@ -165,13 +166,15 @@ class Clock(Turns):
         at, combat = self.at, self.combat
         assert combat.initiative
         moments = combat.initiative(at.fighters[index], self._scene or self.scene(), self.roller)
-        at.left[index] = count = len(moments)
-        if count > SMALL_WORK:
-            charge(count)
+        at.left[index] = len(moments)
+        if len(moments) > SMALL_WORK:
+            charge(len(moments))
         if self.watch:
             self.watch.event("initiative", index, value=moments)
-        for key in [(-n, moment) for n, moment in enumerate(moments, 1)] if combat.order == "in_passes" else moments:
-            at.answers.append((key, index))
+        passes = 0
+        for moment in moments:
+            passes += 1
+            at.answers.append(((-passes, moment) if combat.order == "in_passes" else moment, index))
 
     def _end_round(self, _: int, is_real: bool) -> None:
         sides = tuple(self.at.live) if is_real and self.combat.flees else ()

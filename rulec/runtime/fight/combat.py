@@ -36,7 +36,7 @@ class Started(NamedTuple):
     scene: Scene | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Move:
     """An action as a fight runs it, in two halves.
 
@@ -65,7 +65,7 @@ Plan: TypeAlias = tuple[Move, tuple[Any, ...]]
 """A move and its extras, every one filled in."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Preference:
     """A line of `turn`. `items(me, foe, scene, roller)` gives a tuple of values for each turn of its loops.
 
@@ -80,7 +80,7 @@ class Preference:
     test_rolls: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Trigger:
     """A trigger at an event. `run(me, scene, roller)` gives the scene after it; without `me` if it takes no fighter."""
 
@@ -91,7 +91,7 @@ class Trigger:
     takes_fighter: bool = True
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Combat(Generic[F]):
     """How a fight runs: a function for each line of a `combat`. `out`, `down` and `cannot_act` throw no dice."""
 

@@ -144,7 +144,11 @@ class Position:
         return Position(*values)
 
     def those_in(self, group: Iterable[int]) -> list[int]:
-        return list(filter(self.still_in.__getitem__, group))
+        still_in, found = self.still_in, []
+        for index in group:  # In Python 3.11 this is quicker for a few than a comprehension or a filter.
+            if still_in[index]:
+                found.append(index)
+        return found
 
     def everyone(self) -> list[int]:
         return self.those_in(range(len(self.fighters)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import compress, count
-from operator import is_not
+from operator import is_not, itemgetter
 from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar
 
 from ..errors import RequirementError, RuleError, running_rules
@@ -19,6 +19,8 @@ from .merging import merged
 
 F = TypeVar("F", bound=Record)
 T = TypeVar("T")
+
+_Picking: TypeAlias = Callable[[tuple[Any, ...]], tuple[Any, ...]]
 
 Delays: TypeAlias = tuple[tuple[int, Number], ...]
 """The identity of each fighter that an action delayed, and by how much."""
@@ -71,10 +73,10 @@ class Scene(NamedTuple):
     # What rules can ask.
 
     def allies(self, fighter: F) -> tuple[F, ...]:
-        return self._others(fighter, same_side=True)
+        return _others(self.sides, self.still_in, fighter._identity - 1, True)(self.fighters)
 
     def foes(self, fighter: F) -> tuple[F, ...]:
-        return self._others(fighter, same_side=False)
+        return _others(self.sides, self.still_in, fighter._identity - 1, False)(self.fighters)
 
     def moments_left(self, fighter: Record) -> int:
         return self.moments[fighter._identity - 1] if 0 < fighter._identity <= len(self.moments) else 0
@@ -95,12 +97,6 @@ class Scene(NamedTuple):
         if not 0 < fighter._identity <= len(self.fighters):
             return True
         return self.still_in[fighter._identity - 1] and not (self.unable and self.unable(fighter, self))
-
-    def _others(self, fighter: F, same_side: bool) -> tuple[F, ...]:
-        own = fighter._identity - 1
-        if not 0 <= own < len(self.fighters):
-            return ()
-        return tuple(compress(self.fighters, _among_them(self.sides, self.still_in, own, same_side)))
 
     # Fighters.
 
@@ -369,10 +365,13 @@ _FIGHTERS, _NOTES, _DELAYS = map(Scene._fields.index, ("fighters", "notes", "del
 
 
 @lru_cache(maxsize=256)
-def _among_them(sides: tuple[int, ...], still_in: tuple[bool, ...], own: int, same_side: bool) -> bytes:
-    """Whether each fighter is an ally, or else a foe, of one."""
-    places = enumerate(zip(sides, still_in, strict=True))
-    return bytes([is_in and (side == sides[own]) == same_side and index != own for index, (side, is_in) in places])
+def _others(sides: tuple[int, ...], still_in: tuple[bool, ...], own: int, same_side: bool) -> _Picking:
+    """What picks one fighter's allies, or else its foes, from all the fighters."""
+    places = enumerate(zip(sides, still_in, strict=True)) if 0 <= own < len(sides) else ()
+    found = [index for index, (side, is_in) in places if is_in and (side == sides[own]) == same_side and index != own]
+    if len(found) > 1:
+        return itemgetter(*found)
+    return itemgetter(slice(found[0], found[0] + 1) if found else slice(0))
 
 
 def _name_of(fighter: Record) -> str:

@@ -24,7 +24,7 @@ Chosen: TypeAlias = tuple[Move, int, tuple[Any, ...], bool]
 class Turns(Acting):
     """A referee who can also run a turn."""
 
-    runs_on = False  # Whether nothing looks at the position between steps, so that one may take the next itself.
+    runs_on: bool  # Whether nothing looks at the position between steps, so that one may take the next.
 
     def _start_turn(self, index: int) -> None:
         at, refresh = self.at, self.combat.refresh

@@ -28,6 +28,10 @@ class Cost(NamedTuple):
     def is_metered(self) -> bool:
         return self.open or self.steps > _LIGHT_STEPS or self.depth > _LIGHT_DEPTH
 
+    @property
+    def is_deep(self) -> bool:
+        return self.depth >= _RECURRING
+
 
 def _together(costs: Iterable[Cost], parts: int = 0) -> Cost:
     is_open, depth = False, 0
@@ -83,7 +87,7 @@ class Costs:
 
     def is_metered(self, cost: Cost) -> bool:
         """Whether a function counts its own work. Quick code is called under a meter, so its loops need no other."""
-        return cost.steps > 2 * _LIGHT_STEPS or cost.depth >= _RECURRING if self._program.is_quick else cost.is_metered
+        return cost.steps > 2 * _LIGHT_STEPS or cost.is_deep if self._program.is_quick else cost.is_metered
 
     def _bits_of_result(self, name: str) -> int:
         self.of_function(name)
@@ -150,7 +154,9 @@ class Costs:
                 return Cost(1)
             case ir.Call(name=name):
                 callee = self.of_function(name)
-                own = Cost(open=True) if self.is_metered(callee) else callee._replace(depth=callee.depth + 1)
+                own = callee._replace(depth=callee.depth + 1)
+                if self.is_metered(callee):  # In quick code it counts its steps, but its depth only if that is great.
+                    own = Cost(open=True, depth=own.depth * (self._program.is_quick and not callee.is_deep))
                 return _together([self._of_parts(node), own], _PARTS_A_STEP)
             case ir.Roll():
                 return self._of_parts(node, 1 + 2 * _PARTS_A_STEP)

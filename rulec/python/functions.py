@@ -111,7 +111,8 @@ def _quick_unit(function: lowered.Function, program: lowered.QuickProgram, conte
         own = remembering(key, ", ".join([*names.values(), *extras]), own, scope)
     lines += counting(function, scope) if program.variant(function.name).is_counted else []
     head = f"def {scope.names['function', function.name]}({', '.join(hinted + extras)}):"
-    marks = _marks(function, cost.steps if scope.costs.is_metered(cost) else 0, scope)
+    lines += [scope.call("charge", str(cost.steps)).text] if scope.costs.is_metered(cost) and not cost.is_deep else []
+    marks = _marks(function, cost.steps if cost.is_deep else 0, scope)
     scope.unit.blocks.append([*marks, head, *indented(lines + own)])
     return scope.unit
 

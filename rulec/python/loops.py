@@ -70,7 +70,7 @@ def _source(node: ir.Comprehension | ir.Best | ir.SortedBy | lowered.Repeat, ind
                 start = scope.text(low)
                 return scope.call("range", "" if start == "0" else start, str(high + 1)).text
         return scope.text(source, OR)
-    steps = f"steps={turn.steps}" if turn.steps > 1 else ""
+    steps = f"{'' if scope.context.program.is_quick else 'steps='}{turn.steps}" if turn.steps > 1 else ""
     if isinstance(source, ir.Range):
         return scope.call("from_to", scope.text(source.low), scope.text(source.high), steps).text
     if not (steps or turn.open):

@@ -46,8 +46,11 @@ def _in_line(value: ir.Expr, scope: Scope) -> Code | None:
         case ir.ItemOf(owner=ir.BaseExpr(type=ir.PerType())) if is_path(value.owner):
             per = scope.text(value.owner, ATOM)
             return call(f"{per}._entries.get", _keys(value.keys, scope), f"{per}._usual")
-        case ir.ItemOf(owner=ir.Local() as items, keys=(ir.Literal(value=1),)):
-            return Code(f"{scope.text(items)}[0] if {scope.text(items)} else {write(value, scope).text}", TERNARY)
+        case ir.ItemOf(owner=ir.Local() as items, keys=(key,)) if scope.can_name_values:
+            (first, number), listed = _named(key, scope), scope.text(items)
+            failed = scope.call("item_at", listed, number, scope.place(value)).text
+            is_in = f"0 < {first} <= {scope.call('len', listed).text}"
+            return Code(f"{listed}[{number} - 1] if {is_in} else {failed}", TERNARY)
         case lowered.WithItem(type=ir.PerType()):
             return call(f"{scope.text(value.owner, ATOM)}._at", _keys(value.keys, scope), scope.text(value.value))
         case ir.Roll(operand=ir.Literal(value=Dice(plain=(1 | 2 as number, sides), adds=0)), each=False):

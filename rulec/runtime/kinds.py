@@ -88,7 +88,7 @@ class BaseRecord:
     def _with(self, /, **changes: Any) -> Self:
         """A changed copy, unchecked: for generated code, which has checked the changes already."""
         copy = _new(type(self))
-        _set_fields(copy, self.__dict__ | changes)
+        _set_fields(copy, {**self.__dict__, **changes})  # `|` would give a kind of dict that is slower to read.
         return copy
 
     def __eq__(self, other: object) -> bool:

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import random
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Self, TypeVar
 from weakref import WeakSet
@@ -147,13 +147,18 @@ class Roller:
         if number > _HANDFUL:
             charge(number)
         dice: list[int] = []
-        for _ in range(number):
-            while (face := bits(width)) >= sides:
-                pass
+        tops = 0  # The times that the die in hand has exploded.
+        while number:
+            face = bits(width)
             if face < standing:
-                dice.append(face + 1)
-            else:
-                dice += _exploded(term, (sides,), sides, partial(Roller.roll, self, 1, sides))
+                number -= 1
+                if tops:
+                    dice += [*[sides] * tops, face + 1] if term.explode == "!" else [sides * tops + face + 1]
+                    tops = 0
+                else:
+                    dice.append(face + 1)
+            elif face < sides and (tops := tops + 1) > LIMITS.explosions:
+                raise _endless(term)
         return dice
 
     def _one_face(self, faces: Sequence[int]) -> int:
@@ -199,19 +204,21 @@ def throw_term(term: Term, one_face: Callable[[], int]) -> list[int]:
     if not term.explode:
         return [one_face() for _ in range(term.number)]
     exploding = frozenset(term.exploding)
-    return [face for _ in range(term.number) for face in _exploded(term, exploding, one_face(), one_face)]
+    dice: list[int] = []
+    for _ in range(term.number):
+        faces = [one_face()]
+        while faces[-1] in exploding:
+            if len(faces) > LIMITS.explosions:
+                raise _endless(term)
+            faces.append(one_face())
+        if len(faces) > _HANDFUL:
+            charge(len(faces))
+        dice += faces if term.explode == "!" else [sum(faces)]
+    return dice
 
 
-def _exploded(term: Term, exploding: Container[int], first: int, one_face: Callable[[], int]) -> list[int]:
-    """What one die comes to, given its first face."""
-    faces = [first]
-    while faces[-1] in exploding:
-        if len(faces) > LIMITS.explosions:
-            raise over_limit("explosions", f"A die of {term} exploded too often.")
-        faces.append(one_face())
-    if len(faces) > _HANDFUL:
-        charge(len(faces))
-    return faces if term.explode == "!" else [sum(faces)]
+def _endless(term: Term) -> RuleError:
+    return over_limit("explosions", f"A die of {term} exploded too often.")
 
 
 def kept_faces(term: Term, thrown: list[int]) -> list[int]:

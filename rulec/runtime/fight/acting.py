@@ -23,7 +23,8 @@ class Acting(Referee):
             lead, recovery = self._spans.get(move) or self._spans.setdefault(move, time.span(move, *move.times))
             if not (lead or (recovery and self.combat.sees_fight)) and time.is_due(index):
                 self._land(index, move, foe, carried)
-                self._recover(index, recovery)
+                if recovery or at.effects or not self.has_rounds:
+                    self._recover(index, recovery)
                 return
         elif started := self._first_half(index, move, foe, carried):
             lead, recovery = time.span(move, started.windup, started.takes, started.recovery)
@@ -85,7 +86,8 @@ class Acting(Referee):
         except RequirementError as failure:
             self._fail(index, move, foe, failure)
             return False
-        self._apply(move.name, landed)
+        if landed.scene is None or landed.scene is not self._scene:
+            self._apply(move.name, landed)
         if self.watch:
             self.watch.event("land", index, move, foe, carried)
         return True

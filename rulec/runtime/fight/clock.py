@@ -38,9 +38,9 @@ class Clock(Turns):
         super().__init__(combat, roster, roller, watch)
         self.runs_on = False
         self.limit: int | None = self.time.default_limit if combat.limit is None else combat.limit
-        self._round_opening = self._at_rounds_edge("round_start")
-        self._round_opening += [(Phase.EVERYONE, -1, (Phase.INITIATIVE, None))]
-        self._round_closing = [*self._at_rounds_edge("round_end"), (Phase.ROUND_END, -1, True)]
+        opening: list[Task] = [*self._at_rounds_edge("round_start"), (Phase.EVERYONE, -1, (_INITIATIVE, None))]
+        closing: list[Task] = [*self._at_rounds_edge("round_end"), (Phase.ROUND_END, -1, True)]
+        self._round_opening, self._round_closing = opening[::-1], closing[::-1]  # As on the agenda.
 
     def run(self) -> None:
         """Take steps until the fight is over. The caller has entered the meter."""
@@ -145,10 +145,10 @@ class Clock(Turns):
             self._end()
             return
         self.at.now += 1
-        self._scene = None
         self._tell("round")
-        self._then(*self._round_opening)
+        self.at.agenda += self._round_opening
         if self.combat.reads_now:
+            self._scene = None
             self._wear(Scene.settled)
             self._then(SETTLE)
 
@@ -222,10 +222,10 @@ class Clock(Turns):
                 return
         before = at.now
         at.tied = self.time.next_moment()
-        if at.now is not before:
+        if at.now is not before and self.combat.reads_now:
             self._scene = None
         if not at.tied:
-            self._then(*self._round_closing)
+            at.agenda += self._round_closing
         elif not self.has_rounds and (self.combat.reads_now or at.effects):  # Time alone can put a fighter out.
             self._wear(wearing.time_passes, at.now - before)
             self._then(SETTLE, _ARRIVE)

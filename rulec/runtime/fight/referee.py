@@ -119,9 +119,8 @@ class Referee:
 
     def _apply(self, name: str, done: Landed | Started) -> None:
         """Write back the fighters that an action changed, and charge its delays."""
-        if scene := done.scene:
-            if scene is not self._scene:
-                self._adopt(name, scene)
+        if done.scene:
+            self._adopt(name, done.scene)
             return
         fighters, changed = self.at.fighters, done.changed
         if len(changed) > 1 and (len(changed) > 2 or changed[0]._identity == changed[1]._identity):
@@ -235,11 +234,9 @@ class Referee:
 
     def _recover(self, index: int, time: Number) -> None:
         """An action is over, and its fighter has so much longer to wait."""
-        if not self.has_rounds:
-            self.time.hold(index, time)
-            self.at.counted += not self.combat.turn
-        elif time:
-            self.time.hold(index, time)
+        self.time.hold(index, time)
+        if not (self.has_rounds or self.combat.turn):
+            self.at.counted += 1
         if self.at.effects:
             self._wear(wearing.action_ends, index + 1)
 

@@ -49,7 +49,8 @@ class Counting(Clock):
         """Play the runs with these numbers."""
         counts = self._counts
         moved = (field.moved for numbers in self._numbers for field in numbers)
-        for tally in (counts, self._done, *self.used, *self.wasted, *moved):
+        tallies: list[dict[Any, int]] = [counts, self._done, *self.used, *self.wasted, *moved]
+        for tally in tallies:
             tally.clear()
         for run in range(start, stop):
             self.roller, self._fallen = Roller(seed_of(seed, run)), set()

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple, TypeAlias, assert_never
 
 from rulec import ir
@@ -26,6 +27,7 @@ from rulec.lowered.nodes import (
     Role,
     Store,
     Unpack,
+    WithItem,
     asked,
     assigned,
     is_local,
@@ -68,6 +70,7 @@ class InPlace:
         self.refuses = Refusals(quick, quick.traits)
         self._fighters = {combat.fighter for combat in plain.book.combats.values()}
         self._twins: dict[str, Twin | None] = {}
+        self.holds_fighters = cache(self._holds_fighters)
 
     def is_possible(self) -> bool:
         """Whether a fight keeps no fighter from one action to the next, but by its number."""
@@ -84,7 +87,7 @@ class InPlace:
         kept += [type for type in seated if _element(type) not in self._fighters]
         return not any(map(self.holds_fighters, kept)) and not any(map(Refusals(plain, plain.traits), tests))
 
-    def holds_fighters(self, type: ir.Type) -> bool:
+    def _holds_fighters(self, type: ir.Type) -> bool:
         element = _element(type)
         if isinstance(element, ir.RecordType) and element not in self._fighters:
             return any(self.holds_fighters(field.type) for field in self.plain.records[element.name].fields)
@@ -229,8 +232,8 @@ class _Rewriting:
         self._live, self._unheld, self._has_changed = live, self._unheld | unheld, self._has_changed or has_changed
         return replace(line, loops=tuple(loops), condition=condition, body=body, otherwise=otherwise)
 
-    def _change(self, field: str, *fresh: str, by: str) -> None:
-        """A field of some fighter has changed, through one name."""
+    def _change(self, field: str, *fresh: str, by: str = "") -> None:
+        """A field of some fighter has changed, through one name or in a call."""
         self._spoiled = {name: was | {field} for name, was in self._spoiled.items()}
         self._spoiled |= dict.fromkeys([by, *fresh], frozenset())
         self._unheld.add(by)
@@ -248,7 +251,7 @@ class _Rewriting:
         if not (twin := twins.twin(read.name, live)):
             return read, None
         if twin.changes:
-            self._change(_ALL, by=_ALL)
+            self._change(_ALL)
         return replace(read, name=twin.function.name), twin
 
     def _check_refusal(self, node: ir.Node) -> None:
@@ -277,16 +280,16 @@ class _Rewriting:
             case ir.Odds():
                 is_same = not any(map(self._spoiled.get, self._twins.quick.traits(value).names))
             case _:
-                keys = getattr(value, "keys", ())  # Only a fighter's number matters to a `per` field.
-                return ir.map_children(
-                    value, lambda part: part if self._is_key(part, keys) else self._unspoiled(part)
-                )
+                keys = value.keys if isinstance(value, ir.ItemOf | WithItem) else ()
+                return ir.map_children(value, lambda part: part if _is_key(part, keys) else self._unspoiled(part))
         if not is_same:
             raise NeedsCopies
         return value
 
-    def _is_key(self, part: ir.Expr, keys: Sequence[ir.Expr]) -> bool:
-        return isinstance(part, ir.Local) and any(part is key for key in keys)
+
+def _is_key(part: ir.Expr, keys: Sequence[ir.Expr]) -> bool:
+    """Only a fighter's number matters to a `per` field, and that never changes."""
+    return isinstance(part, ir.Local) and any(part is key for key in keys)
 
 
 def _handed_to_scene(lines: Iterable[Line]) -> list[Line]:

@@ -32,7 +32,9 @@ def gone_through(items: ir.Expr, scope: Scope, *, deeply: bool = False) -> Code:
         return scope.call("from_to", scope.text(items.low), scope.text(items.high))
     if isinstance(items, ir.MakeList | ir.Comprehension | ir.AllMembers | ir.Roll | ir.Arithmetic):
         return scope.code(items)
-    return scope.call("weighed", scope.text(items)) if deeply and _has_open_items(items, scope) else _counted(items, scope)
+    return (
+        scope.call("weighed", scope.text(items)) if deeply and _has_open_items(items, scope) else _counted(items, scope)
+    )
 
 
 def _counted(items: ir.Expr, scope: Scope) -> Code:

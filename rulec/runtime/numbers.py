@@ -39,7 +39,7 @@ class Percent:
         return Fraction(self.points, 100)
 
     def __eq__(self, other: object) -> bool:
-        return self.points == other.points if type(other) is Percent else NotImplemented
+        return self.points == other.points if isinstance(other, Percent) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self.points)

@@ -18,6 +18,7 @@ class Acting(Referee):
         """Start a fighter's action, and land it too if it takes no longer than this moment."""
         at, time = self.at, self.time
         self.used[self.roster.sides[index]][move] += 1
+        is_aimed = self.combat.down is not None and not self._is_target(foe)  # Before its first lines change anyone.
         if move.start is None:
             started = None
             lead, recovery = self._spans.get(move) or self._spans.setdefault(move, time.span(move, *move.times))
@@ -33,7 +34,6 @@ class Acting(Referee):
             windup, takes, recovery = move.times
             self._recover(index, sum(time.span(move, windup, takes if windup + takes else 1, recovery)))
             return
-        is_aimed = self.combat.down is not None and not self._is_target(foe)
         at.doing[index] = doing = Doing(move, foe, carried and self._seated(move, carried, started), recovery, is_aimed)
         time.hold(index, lead)
         if started:

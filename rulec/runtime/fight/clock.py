@@ -171,9 +171,7 @@ class Clock(Turns):
             charge(len(moments))
         if self.watch:
             self.watch.event("initiative", index, value=moments)
-        passes = 0
-        for moment in moments:
-            passes += 1
+        for passes, moment in enumerate(moments, 1):
             at.answers.append(((-passes, moment) if combat.order == "in_passes" else moment, index))
 
     def _end_round(self, _: int, is_real: bool) -> None:

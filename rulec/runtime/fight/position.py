@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
 from fractions import Fraction
 from functools import lru_cache
-from operator import attrgetter, itemgetter
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from ..numbers import Number
@@ -157,7 +157,8 @@ class Position:
         """Empty `answers`, and give each different one with those who gave it, from the lowest up."""
         groups: dict[Any, list[Any]] = {}  # Each answer, then who gave it.
         answers, self.answers = self.answers, []
-        has_fractions = Fraction in map(type, map(itemgetter(0), answers))
+        kinds = {type(answer) for answer, _ in answers}
+        has_fractions = Fraction in kinds and kinds <= {int, Fraction}
         for answer, index in answers:
             key = answer.as_integer_ratio() if has_fractions else answer
             if key in groups:

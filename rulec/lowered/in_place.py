@@ -163,14 +163,15 @@ class _Rewriting:
     def _to_scene(self, line: Assign) -> Iterator[Line]:
         value = line.value
         if isinstance(value, Method) and is_local(value.scene, ir.SCENE):
-            is_plain = value.name == "holding" or (value.name == "put" and not self._twins.plain.timers)
+            may_end = bool(self._twins.plain.timers)  # An effect that ends is undone on a copy.
+            is_plain = value.name == "holding" or (value.name == "put" and not may_end)
             match value.arguments:
                 case (ir.Argument(value=ir.Local(name=name)),) if is_plain and name in self._live:
                     if self._spoiled[name] or self._unheld - {name}:
                         raise NeedsCopies
                     self._spoiled[ir.SCENE], self._unheld = frozenset(), set()
                     return
-            if value.name in _KEEP_FIGHTERS:
+            if value.name in _KEEP_FIGHTERS or (value.name == "sharing" and not may_end):
                 yield replace(line, value=self._read(value))
                 return
         if isinstance(value, Method) and value.name == "put" and len(value.arguments) == 1:

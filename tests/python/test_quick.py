@@ -110,6 +110,17 @@ HAZARDS = {
         {"more": "shared last: Hero or none = none"},
         (20, 10, 4),
     ),
+    "what a rule sees of the fight": (
+        "me.hp -= 3; me.seen += mirror(me)",
+        {"more": "rule mirror(me: Hero) = foes(foes(me)[1])[1].hp"},
+        (17, 4, 10),
+    ),
+    "a result that is only read": (f"{SCENIC}maybe = wound(foe); me.seen += maybe.me.hp", {}, (14, 10, 10)),
+    "a change in an action that is done": (
+        f"{SCENIC}before = foe; do maul(foe); me.seen += before.hp",
+        {"more": "action maul(me: Hero):\n  luck += 1\n  me.hp -= 3"},
+        (17, 10, 4),
+    ),
     "a fall": ("foe.hp -= 10; me.seen += 1", {}, (1, 10, 0)),
 }
 
@@ -124,6 +135,16 @@ def test_where_a_copy_would_show_it_is_kept(lines, options, expected):
         (me,), (foe,) = fight(combat, hero, other).sides
         assert (me.seen, me.hp, foe.hp) == expected
     assert (hero.hp, hero.seen, other.hp) == (10, 0, 10)
+
+
+def test_a_foe_who_goes_down_as_an_action_starts_is_replaced():
+    text = DUEL.format(more="", aim="", lines="  foe.hp -= 9\n  windup: 1\n  foe.seen += 5")
+    text = text.replace("in_order", "together")
+    running = session(text)
+    hero, other = running.value(compile_text(text).expression("[Hero(), Hero(seen = 100)]"))
+    for combat in (running.combat("duel"), running.quick_combat("duel")):
+        foes = fight(combat, hero, [other, other]).sides[1]
+        assert [(foe.hp, foe.seen) for foe in foes] == [(1, 100), (10, 105)]
 
 
 def test_a_simulated_fight_copies_each_fighter_only_as_it_begins(monkeypatch):
@@ -147,6 +168,7 @@ record Hero:
   guard: int = 0
   bonus: int per Stat = 0
   grudge: int per Hero = 0
+  debt: int per Hero, Stat = 0
   kit: Kit = Kit()
 ann = Hero("Ann")
 bob = Hero("Bob", kit = Kit(d6 + d4))
@@ -157,8 +179,15 @@ rule share(top: 0..3, bottom: int):
   twice = 2 * top
 rule grudging(me: Hero, foe: Hero) = sum(me.grudge[foe] * n / 2 for n in 1..3)
 rule grudged(me: Hero, foe: Hero, n: int) = grudging(me with (hp = 1), foe) + grudging(foe, me) + n / 2
+rule holding(me: Hero, foe: Hero, stat: Stat) = sum(me.debt[foe, stat] * n / 2 for n in 1..3)
+rule held(me: Hero, foe: Hero) = holding(me, foe, might) + sum(n / 3 for n in 1..2)
+rule rebuilt(me: Hero, foe: Hero) = grudging(owed, foe) + sum(me.hp / n for n in 1..2)
 rule shadowed(me: Hero, stat: Stat) = sum(me.bonus[stat] / 2 for stat in Stat)
 rule odds_on(low: percent, n: int) = max(low, 2 * low - n * 5%) + sum(low * rank(stat) for stat in Stat) - -low
+action owe(me: Hero, foe: Hero):
+  me.grudge[foe] = 2
+  me.debt[foe, might] = 3
+owed = owe(ann, bob).me
 action taunt(me: Hero, foe: Hero):
   me.bonus[if roll d2 == 1 then might else wits] += roll d3
   me.grudge[foe] += 1
@@ -176,6 +205,8 @@ action taunt(me: Hero, foe: Hero):
         "share(roll d4, roll d3 - 1).twice",  # An argument out of range, and an unread step that fails.
         "taunt(ann, bob).me",
         "grudged(taunt(ann, bob).me, if roll d2 == 1 then ann else bob, roll d2)",
+        "held(owed, if roll d2 == 1 then ann else bob) + roll d3",
+        "rebuilt(ann, if roll d2 == 1 then ann else bob) + roll d3",
         "shadowed(taunt(ann, bob).me, might)",
         "[odds_on(roll d4 * 2.5%, roll d3), best(n * 1% for n in 1..3 by (n * roll d3) * 2%) otherwise 0%]",
         "[4, 5, 6][roll d4] + min(roll d6, roll 2d3) + max(roll d20, roll d2) * 2 ^ 40",

@@ -193,9 +193,9 @@ class Dice:
                 raise over_limit("dice", "This throw has too many dice.")
         plain = len(terms) == 1 and terms[0].is_plain and terms[0].scale == 1
         made = object.__new__(Dice)
-        object.__setattr__(made, "terms", tuple(terms))
-        object.__setattr__(made, "adds", adds)
-        object.__setattr__(made, "plain", terms[0][:2] if plain else None)
+        _set_terms(made, tuple(terms))
+        _set_adds(made, adds)
+        _set_plain(made, terms[0][:2] if plain else None)
         return made
 
     @property
@@ -231,7 +231,9 @@ class Dice:
     def __add__(self, other: Dice | int) -> Dice:
         if isinstance(other, Dice):
             return Dice.of(self.terms + other.terms, sized(self.adds + other.adds))
-        return Dice.of(self.terms, sized(self.adds + other)) if type(other) is int else NotImplemented
+        if type(other) is not int:
+            return NotImplemented
+        return Dice.of(self.terms, sized(self.adds + other)) if other else self
 
     def __radd__(self, other: int) -> Dice:
         return self + other
@@ -278,6 +280,9 @@ class Dice:
 
     def __repr__(self) -> str:
         return f'Dice("{self}")'
+
+
+_set_terms, _set_adds, _set_plain = (vars(Dice)[name].__set__ for name in ("terms", "adds", "plain"))
 
 
 @lru_cache(maxsize=1024)

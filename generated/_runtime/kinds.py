@@ -90,7 +90,7 @@ class BaseRecord:
     def _with(self, /, **changes: Any) -> Self:
         """A changed copy, unchecked: for generated code, which has checked the changes already."""
         copy = _new(type(self))
-        _set_fields(copy, self.__dict__ | changes)
+        _set_fields(copy, {**self.__dict__, **changes})  # `|` would give a kind of dict that is slower to read.
         return copy
 
     def __eq__(self, other: object) -> bool:
@@ -131,12 +131,16 @@ class Per(Generic[T]):
         return self._at(key_of(keys), value)
 
     def _at(self, key: tuple[Key, ...], value: T) -> Per[T]:
-        if value == self._usual and key not in self._entries:
+        usual = self._usual
+        if self._entries.get(key, usual) is value:
             return self
-        changed = Per(self._usual)
-        changed._entries = self._entries | {key: value}
-        if value == self._usual:
-            del changed._entries[key]
+        changed: Per[T] = _new(Per)
+        changed._usual, changed._frozen = usual, None
+        changed._entries = entries = self._entries.copy()
+        if value == usual:
+            entries.pop(key, None)
+        else:
+            entries[key] = value
         return changed
 
     def _freeze(self) -> object:

@@ -4,8 +4,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import suppress
 from itertools import chain, groupby
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from .errors import RuleError
@@ -19,6 +19,7 @@ C = TypeVar("C", bound=Choice)
 
 _LETTERS_AN_ITEM = 100
 _FEW = 30
+_SCORE = itemgetter(1)
 _FLAT = frozenset([int, bool, type(None)])
 
 
@@ -64,7 +65,7 @@ def joined(*lists: Sequence[T]) -> tuple[T, ...]:
     length = sum(map(len, lists))
     _check_length(length)
     charge(length)
-    return tuple(chain.from_iterable(lists))
+    return tuple(chain(*lists))
 
 
 def weighed(value: T) -> T:
@@ -99,7 +100,7 @@ def _index(items: Sized, position: int, place: str) -> int:
 
 def item_at(items: Sequence[T], position: int, place: str = "") -> T:
     """An item, counted from 1."""
-    return items[_index(items, position, place)]
+    return items[position - 1 if 0 < position <= len(items) else _index(items, position, place)]
 
 
 def with_item(items: Sequence[T], position: int, value: T, place: str = "") -> tuple[T, ...]:
@@ -118,7 +119,7 @@ def not_empty(items: Iterable[T], place: str = "") -> tuple[T, ...]:
 
 def best(scored: Iterable[tuple[T, Any]]) -> T | None:
     """The first item with the highest score."""
-    found = max(scored, key=lambda pair: pair[1], default=None)
+    found = max(scored, key=_SCORE, default=None)
     return None if found is None else found[0]
 
 
@@ -140,17 +141,17 @@ def distinct(items: Sequence[T]) -> tuple[T, ...]:
 
 def sorted_by(scored: Iterable[tuple[T, Any]]) -> tuple[T, ...]:
     """The items from the lowest score up, keeping the order of ties."""
-    return tuple([item for item, _ in sorted(listed(scored), key=lambda pair: pair[1])])
+    return tuple([item for item, _ in sorted(listed(scored), key=_SCORE)])
 
 
 def without(items: Sequence[T], unwanted: Sequence[Any]) -> tuple[T, ...]:
     """A list less its first copy of each of some items."""
-    if len(counted(unwanted)) == 1:  # Then nothing need be hashed, which is slow for dice and records.
+    if len(unwanted) == 1:  # Then nothing need be hashed, which is slow for dice and records.
         kept = list(counted(items))
-        with suppress(ValueError):
+        if unwanted[0] in kept:
             kept.remove(unwanted[0])
         return tuple(kept)
-    left, kept = Counter(hashed([*unwanted, *counted(items)])[: len(unwanted)]), []
+    left, kept = Counter(hashed([*counted(unwanted), *counted(items)])[: len(unwanted)]), []
     for item in items:
         if left[item]:
             left[item] -= 1

@@ -40,19 +40,25 @@ class Percent:
         """The share of one: 3/20 for 15%."""
         return Fraction(self.points, 100)
 
+    def __eq__(self, other: object) -> bool:
+        return self.points == other.points if isinstance(other, Percent) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self.points)
+
     def __add__(self, other: Percent) -> Percent:
-        return _percent(self.points + other.points) if type(other) is Percent else NotImplemented
+        return percent(self.points + other.points) if type(other) is Percent else NotImplemented
 
     def __sub__(self, other: Percent) -> Percent:
-        return _percent(self.points - other.points) if type(other) is Percent else NotImplemented
+        return percent(self.points - other.points) if type(other) is Percent else NotImplemented
 
     def __mul__(self, scale: Number) -> Percent:
-        return _percent(self.points * scale) if isinstance(scale, int | Fraction) else NotImplemented
+        return percent(self.points * scale) if isinstance(scale, (int, Fraction)) else NotImplemented
 
     __rmul__ = __mul__
 
     def __neg__(self) -> Percent:
-        return _percent(-self.points)
+        return percent(-self.points)
 
     def __abs__(self) -> Percent:
         return -self if self.points < 0 else self
@@ -64,7 +70,7 @@ class Percent:
         return f"Percent({self.points!r})"
 
 
-_percent = lru_cache(maxsize=1024, typed=True)(Percent)  # Making one is slower than finding it.
+percent = lru_cache(maxsize=1024, typed=True)(Percent)  # Making one is slower than finding it.
 
 N = TypeVar("N", int, Number)
 W = TypeVar("W", int, int | None)
@@ -144,7 +150,14 @@ def divide(top: Any, bottom: Any, place: str = "") -> Any:
         return top // bottom
     if type(top) is not Percent:
         return sized(Fraction(top, bottom))
-    return divide(top.points, bottom.points) if type(bottom) is Percent else Percent(divide(top.points, bottom))
+    if type(bottom) is Percent:
+        return divide(top.points, bottom.points)
+    return _share(top.points, bottom)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _share(points: Number, among: Number) -> Percent:
+    return Percent(divide(points, among))
 
 
 @overload
@@ -220,7 +233,7 @@ def clamp(value: Any, low: Any, high: Any, place: str = "") -> Any:
     """The value, or the end that it has passed."""
     if low > high:
         raise RuleError(f"Cannot clamp between {low} and {high}: the low end is above the high end.", place=place)
-    return low if value < low else min(value, high)
+    return low if value < low else high if high < value else value
 
 
 def with_chances(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:

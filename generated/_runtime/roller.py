@@ -102,7 +102,11 @@ class Roller:
     def each(self, dice: Dice) -> tuple[int, ...]:
         """The faces that count, highest first."""
         charge(len(dice.terms))
-        return tuple(sorted([face for term in dice.terms for face in self._faces(term)], reverse=True))
+        faces: list[int] = []
+        for term in dice.terms:
+            faces += self._faces(term) if term.keep else self._thrown(term)
+        faces.sort(reverse=True)
+        return tuple(faces)
 
     def under(self, chance: Percent) -> bool:
         """Whether d100 comes up at or under a percent."""
@@ -114,7 +118,10 @@ class Roller:
 
     def draw(self, items: Sequence[T], place: str = "") -> T:
         """One item of a list, at random."""
-        return self.draw_several(items, 1, place)[0]
+        if not items:
+            check_draw(0, 1, place)
+        charge(1)
+        return items[self._positions(len(items), 1)[0] - 1]
 
     def draw_several(self, items: Sequence[T], number: int, place: str = "") -> tuple[T, ...]:
         """The items at so many different positions, in the order drawn."""
@@ -135,15 +142,32 @@ class Roller:
 
     def _thrown(self, term: Term) -> list[int]:
         """Every die of a term as it fell, before any is dropped."""
-        bits, sides, faces = self._bits, term.sides, term.all_faces
-        width = (sides - 1).bit_length()
+        if term.faces or term.rerolls or term.explodes_on:
+            return throw_term(term, partial(self._one_face, term.all_faces))
+        bits, sides, number = self._bits, term.sides, term.number
+        width, standing = (sides - 1).bit_length(), sides - bool(term.explode)
+        if number > _HANDFUL:
+            charge(number)
+        dice: list[int] = []
+        tops = 0  # The times that the die in hand has exploded.
+        while number:
+            face = bits(width)
+            if face < standing:
+                number -= 1
+                if tops:
+                    dice += [*[sides] * tops, face + 1] if term.explode == "!" else [sides * tops + face + 1]
+                    tops = 0
+                else:
+                    dice.append(face + 1)
+            elif face < sides and (tops := tops + 1) > LIMITS.explosions:
+                raise _endless(term)
+        return dice
 
-        def one_face() -> int:
-            while (index := bits(width)) >= sides:
-                pass
-            return faces[index]
-
-        return throw_term(term, one_face)
+    def _one_face(self, faces: Sequence[int]) -> int:
+        width = (len(faces) - 1).bit_length()
+        while (index := self._bits(width)) >= len(faces):
+            pass
+        return faces[index]
 
 
 def whole_points(chance: Percent) -> int:
@@ -187,12 +211,16 @@ def throw_term(term: Term, one_face: Callable[[], int]) -> list[int]:
         faces = [one_face()]
         while faces[-1] in exploding:
             if len(faces) > LIMITS.explosions:
-                raise over_limit("explosions", f"A die of {term} exploded too often.")
+                raise _endless(term)
             faces.append(one_face())
         if len(faces) > _HANDFUL:
             charge(len(faces))
         dice += faces if term.explode == "!" else [sum(faces)]
     return dice
+
+
+def _endless(term: Term) -> RuleError:
+    return over_limit("explosions", f"A die of {term} exploded too often.")
 
 
 def kept_faces(term: Term, thrown: list[int]) -> list[int]:

@@ -20,12 +20,14 @@ class Acting(Referee):
         """Start a fighter's action, and land it too if it takes no longer than this moment."""
         at, time = self.at, self.time
         self.used[self.roster.sides[index]][move] += 1
+        is_aimed = self.combat.down is not None and not self._is_target(foe)  # Before its first lines change anyone.
         if move.start is None:
             started = None
             lead, recovery = self._spans.get(move) or self._spans.setdefault(move, time.span(move, *move.times))
             if not (lead or (recovery and self.combat.sees_fight)) and time.is_due(index):
                 self._land(index, move, foe, carried)
-                self._recover(index, recovery)
+                if recovery or at.effects or not self.has_rounds:
+                    self._recover(index, recovery)
                 return
         elif started := self._first_half(index, move, foe, carried):
             lead, recovery = time.span(move, started.windup, started.takes, started.recovery)
@@ -34,7 +36,6 @@ class Acting(Referee):
             windup, takes, recovery = move.times
             self._recover(index, sum(time.span(move, windup, takes if windup + takes else 1, recovery)))
             return
-        is_aimed = self.combat.down is not None and not self._is_target(foe)
         at.doing[index] = doing = Doing(move, foe, carried and self._seated(move, carried, started), recovery, is_aimed)
         time.hold(index, lead)
         if started:
@@ -68,7 +69,8 @@ class Acting(Referee):
             self._apply(move.name, started)
             carried = unseated(carried, self.at.fighters)
         has_landed = bool(started or not move.start) and self._land(index, move, foe, carried)
-        self._wear(wearing.action_ends)
+        if self.at.effects:
+            self._wear(wearing.action_ends)
         return has_landed
 
     def _first_half(self, index: int, move: Move, foe: int, extras: tuple[Any, ...]) -> Started | None:
@@ -82,11 +84,12 @@ class Acting(Referee):
     def _land(self, index: int, move: Move, foe: int, carried: tuple[Any, ...]) -> bool:
         fighters = self.at.fighters
         try:
-            landed = move.land(fighters[index], fighters[foe], *carried, self.scene(), self.roller)
+            landed = move.land(fighters[index], fighters[foe], *carried, self._scene or self.scene(), self.roller)
         except RequirementError as failure:
             self._fail(index, move, foe, failure)
             return False
-        self._apply(move.name, landed)
+        if landed.scene is None or landed.scene is not self._scene:
+            self._apply(move.name, landed)
         if self.watch:
             self.watch.event("land", index, move, foe, carried)
         return True

@@ -26,12 +26,8 @@ COSTLY = frozenset(
 )  # fmt: skip
 """The steps that are counted as work. Only a few others can come between two of these."""
 
-_CHOOSE, _LAND, _SIDES, _MORALE = (
-    Phase.CHOOSE,
-    Phase.LAND,
-    Phase.SIDES,
-    Phase.MORALE,
-)  # Python 3.11 is slow to look a member up.
+# Python 3.11 is slow to look a member up.
+_CHOOSE, _LAND, _SIDES, _MORALE, _INITIATIVE = Phase.CHOOSE, Phase.LAND, Phase.SIDES, Phase.MORALE, Phase.INITIATIVE
 _MOMENT: Task = (Phase.MOMENT, -1, None)
 _NEXT: Task = (Phase.NEXT, -1, None)
 _ARRIVE: Task = (Phase.ARRIVE, -1, None)
@@ -42,22 +38,30 @@ class Clock(Turns):
 
     def __init__(self, combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> None:
         super().__init__(combat, roster, roller, watch)
+        self.runs_on = False
         self.limit: int | None = self.time.default_limit if combat.limit is None else combat.limit
-        self._round_opening = self._at_rounds_edge("round_start")
-        self._round_opening += [(Phase.EVERYONE, -1, (Phase.INITIATIVE, None))]
-        self._round_closing = [*self._at_rounds_edge("round_end"), (Phase.ROUND_END, -1, True)]
+        opening: list[Task] = [*self._at_rounds_edge("round_start"), (Phase.EVERYONE, -1, (_INITIATIVE, None))]
+        closing: list[Task] = [*self._at_rounds_edge("round_end"), (Phase.ROUND_END, -1, True)]
+        self._round_opening, self._round_closing = opening[::-1], closing[::-1]  # As on the agenda.
 
     def run(self) -> None:
         """Take steps until the fight is over. The caller has entered the meter."""
         agenda, meter, cost = self.at.agenda, THREAD.meter, self.cost
-        while (task := agenda.pop()) is not OVER:
-            phase, index, detail = task
-            step, is_costly = _STEPS[phase]
-            if is_costly:
-                meter.left -= cost
-                if meter.left < 0:
-                    charge(0)
-            step(self, index, detail)
+        unsettled = self._status_sees_fight or self._changed
+        self.runs_on = True
+        try:
+            while (task := agenda.pop()) is not OVER:
+                if task is SETTLE and not unsettled:
+                    continue
+                phase, index, detail = task
+                step, is_costly = _STEPS[phase]
+                if is_costly:
+                    meter.left -= cost
+                    if meter.left < 0:
+                        charge(0)
+                step(self, index, detail)
+        finally:
+            self.runs_on = False
         agenda.append(OVER)
 
     def step(self) -> None:
@@ -76,7 +80,14 @@ class Clock(Turns):
 
     def _for_everyone(self, _: int, step: tuple[Phase, Any]) -> None:
         phase, detail = step
-        self.at.agenda += [(phase, index, detail) for index in reversed(self.at.everyone())]
+        everyone = self.at.everyone()
+        if self.runs_on and phase is _INITIATIVE:
+            charge(self.cost * (len(everyone) - 1))
+            for index in everyone[:-1]:
+                self._ask_initiative(index)
+            del everyone[:-1]
+        for index in everyone[::-1]:
+            self.at.agenda.append((phase, index, detail))
 
     def _settle_up(self, _: int, __: None) -> None:
         if not self.at.is_together:
@@ -137,13 +148,14 @@ class Clock(Turns):
             return
         self.at.now += 1
         self._tell("round")
-        self._then(*self._round_opening)
+        self.at.agenda += self._round_opening
         if self.combat.reads_now:
+            self._scene = None
             self._wear(Scene.settled)
             self._then(SETTLE)
 
     def _keep_up(self, index: int, line: str) -> None:
-        if plan := getattr(self.combat, line)(self.at.fighters[index], self.scene(), self.roller):
+        if plan := getattr(self.combat, line)(self.at.fighters[index], self._scene or self.scene(), self.roller):
             self._do_at_once(index, plan[0], index, plan[1])
 
     def _roll_initiative(self, index: int, _: None) -> None:
@@ -155,14 +167,14 @@ class Clock(Turns):
     def _ask_initiative(self, index: int) -> None:
         at, combat = self.at, self.combat
         assert combat.initiative
-        moments = combat.initiative(at.fighters[index], self.scene(), self.roller)
+        moments = combat.initiative(at.fighters[index], self._scene or self.scene(), self.roller)
         at.left[index] = len(moments)
         if len(moments) > SMALL_WORK:
             charge(len(moments))
         if self.watch:
             self.watch.event("initiative", index, value=moments)
-        for key in [(-n, moment) for n, moment in enumerate(moments, 1)] if combat.order == "in_passes" else moments:
-            at.answers.append((key, index))
+        for passes, moment in enumerate(moments, 1):
+            at.answers.append(((-passes, moment) if combat.order == "in_passes" else moment, index))
 
     def _end_round(self, _: int, is_real: bool) -> None:
         sides = tuple(self.at.live) if is_real and self.combat.flees else ()
@@ -172,7 +184,7 @@ class Clock(Turns):
             self._then(SETTLE)
 
     def _ask_sides(self, _: int, sides: tuple[int, ...]) -> None:
-        if sides := tuple([side for side in sides if side in self.at.live]):
+        if sides := sides and tuple(filter(self.at.live.__contains__, sides)):
             self.at.agenda.append((_MORALE, -1, sides))
         else:
             self._new_round()
@@ -183,8 +195,9 @@ class Clock(Turns):
         assert combat.flees
         side = rest.pop(self.roller.pick(len(rest)) if combat.ties == "at_random" and len(rest) > 1 else 0)
         members = self.roster.members[side]
-        flees = combat.flees(tuple([at.fighters[index] for index in members]), self.scene(), self.roller)
-        self._tell("morale", members[0], value=flees)
+        flees = combat.flees(tuple(map(at.fighters.__getitem__, members)), self._scene or self.scene(), self.roller)
+        if self.watch:
+            self.watch.event("morale", members[0], value=flees)
         if flees:
             at.answers += [(True, index) for index in at.standing[side]]
         if rest and combat.ties == "together":
@@ -209,11 +222,16 @@ class Clock(Turns):
                 return
         before = at.now
         at.tied = self.time.next_moment()
+        if at.now is not before and self.combat.reads_now:
+            self._scene = None
         if not at.tied:
-            self._then(*self._round_closing)
+            at.agenda += self._round_closing
         elif not self.has_rounds and (self.combat.reads_now or at.effects):  # Time alone can put a fighter out.
             self._wear(wearing.time_passes, at.now - before)
             self._then(SETTLE, _ARRIVE)
+        elif len(at.tied) == 1:
+            at.is_together = False
+            at.agenda.append(_MOMENT)
         else:
             self._arrive()
 
@@ -250,6 +268,8 @@ class Clock(Turns):
         if self.time.use_moment(index):
             if self.has_turns:
                 self._start_turn(index)
+            elif self.runs_on:
+                self._choose(index, None)
             else:
                 at.agenda.append((_CHOOSE, index, None))
             return
@@ -275,7 +295,7 @@ class Clock(Turns):
             at.agenda.append(_MOMENT)
             return
         at.is_together = False
-        if not self._settle(_NEXT):
+        if (self._changed or self._status_sees_fight) and not self._settle(_NEXT):
             return
         if self.limit is not None and at.counted >= self.limit:
             self._end()

@@ -38,7 +38,7 @@ class Started(NamedTuple):
     scene: Scene | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Move:
     """An action as a fight runs it, in two halves.
 
@@ -67,7 +67,7 @@ Plan: TypeAlias = tuple[Move, tuple[Any, ...]]
 """A move and its extras, every one filled in."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Preference:
     """A line of `turn`. `items(me, foe, scene, roller)` gives a tuple of values for each turn of its loops.
 
@@ -82,7 +82,7 @@ class Preference:
     test_rolls: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Trigger:
     """A trigger at an event. `run(me, scene, roller)` gives the scene after it; without `me` if it takes no fighter."""
 
@@ -93,7 +93,7 @@ class Trigger:
     takes_fighter: bool = True
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Combat(Generic[F]):
     """How a fight runs: a function for each line of a `combat`. `out`, `down` and `cannot_act` throw no dice."""
 
@@ -127,6 +127,7 @@ class Combat(Generic[F]):
     has_timers: bool = False  # Whether any effect can wear off.
     reads_moments: bool = False  # If not, a scene needs no moments.
     reads_now: bool = False  # If not, the round or time makes no difference to what happens next.
+    in_place: bool = False  # Whether its functions may change fighters rather than copy them. Only quick code does.
     work: int = 1  # The most steps that one line or action takes without counting them itself.
     result: Any = None  # The module's own kind of FightResult, which learns here what fighters it may have to load.
 

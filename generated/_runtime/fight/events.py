@@ -227,7 +227,7 @@ def differences(path: str, before: Any, after: Any) -> Iterator[tuple[str, tuple
         if before._usual != after._usual:
             yield path, (), before._usual, after._usual
         for keys in before._entries | after._entries:
-            old, new = (per._entries.get(keys, per._usual) for per in (before, after))
+            old, new = before._entries.get(keys, before._usual), after._entries.get(keys, after._usual)
             if old != new:
                 yield path, keys, old, new
     elif before != after:

@@ -7,6 +7,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from enum import StrEnum, auto
+from fractions import Fraction
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias
 
@@ -144,18 +146,35 @@ class Position:
         return Position(*values)
 
     def those_in(self, group: Iterable[int]) -> list[int]:
-        return list(filter(self.still_in.__getitem__, group))
+        still_in, found = self.still_in, []
+        for index in group:  # In Python 3.11 this is quicker for a few than a comprehension or a filter.
+            if still_in[index]:
+                found.append(index)
+        return found
 
     def everyone(self) -> list[int]:
         return self.those_in(range(len(self.fighters)))
 
     def take_ranking(self, reverse: bool = False) -> list[tuple[Any, tuple[int, ...]]]:
         """Empty `answers`, and give each different one with those who gave it, from the lowest up."""
-        groups: dict[Any, list[int]] = {}
-        for answer, index in self.answers:
-            groups.setdefault(answer, []).append(index)
-        self.answers = []
-        return [(answer, tuple(groups[answer])) for answer in sorted(groups, reverse=reverse)]
+        groups: dict[Any, list[Any]] = {}  # Each answer, then who gave it.
+        answers, self.answers = self.answers, []
+        kinds = {type(answer) for answer, _ in answers}
+        has_fractions = Fraction in kinds and kinds <= {int, Fraction}
+        for answer, index in answers:
+            key = answer.as_integer_ratio() if has_fractions else answer
+            if key in groups:
+                groups[key].append(index)
+            else:
+                groups[key] = [answer, index]
+        order = sorted(groups, key=_size if has_fractions else None, reverse=reverse)
+        return [(group[0], tuple(group[1:])) for group in map(groups.__getitem__, order)]
+
+
+@lru_cache(maxsize=1024)
+def _size(ratio: tuple[int, int]) -> tuple[int, Fraction]:
+    """Fractions are slow to hash and to compare, so all but the closest are told apart by a whole number."""
+    return (ratio[0] << 20) // ratio[1], Fraction(*ratio)
 
 
 _values = attrgetter(*(each.name for each in fields(Position)))

@@ -4,7 +4,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import compress, count
+from itertools import compress, count, filterfalse
 from operator import is_not
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -17,8 +17,8 @@ from .combat import Combat, Landed, Move, Started
 from .merging import merged
 from .position import Phase, Position, Task
 from .roster import Roster
-from .scene import NO_FIGHT, Scene
-from .timekeeping import Rounds, Timeline
+from .scene import NO_FIGHT, Moments, Scene
+from .timekeeping import MomentsLeft, Rounds, Timeline
 
 SMALL_WORK = 32  # So much of a line's uncounted work is part of the one step that a fight event costs.
 
@@ -43,7 +43,12 @@ class Watcher(Protocol):
 
 
 class Referee:
-    """Keeps the position `at`. With a watcher, scenes collect notes."""
+    """Keeps the position `at`. With a watcher, scenes collect notes.
+
+    Its busiest steps test `watch`, `effects` and `_scene` themselves, since a call costs more than the test.
+    """
+
+    hashes_scenes = False  # Whether a scene must stay as it was made, even in its moments.
 
     def __init__(self, combat: Combat[Any], roster: Roster, roller: Roller, watch: Watcher | None = None) -> None:
         self.combat = combat
@@ -62,8 +67,10 @@ class Referee:
         for number, trigger in sorted(enumerate(combat.triggers), key=lambda pair: pair[1].takes_fighter):
             self._triggers.setdefault(trigger.event, []).append(number)
         self._like = NO_FIGHT
-        self._scene: Scene | None = None  # The last one, until a fighter, a shared value or an effect changes.
-        self.set_scenes(notes=() if watch else None, unable=unable_in(combat))
+        self._scene: Scene | None = None  # The last one, until anything in it changes.
+        self._changed: set[int] = set()  # Whose status may have changed.
+        unsettled = self._changed if combat.in_place else None
+        self.set_scenes(notes=() if watch else None, unable=unable_in(combat), unsettled=unsettled)
         self.go_to(Position.opening(roster))
 
     def seat(self, roster: Roster) -> None:
@@ -83,17 +90,21 @@ class Referee:
         self.at = at
         self.time = Rounds(self.combat, at) if self.has_rounds else Timeline(self.combat, at)
         self._scene = None
-        self._changed = set(range(len(at.fighters)))  # Whose status may have changed.
+        self._changed.clear()
+        self._changed.update(range(len(at.fighters)))
+        if self.combat.in_place:
+            at.fighters = [fighter._with() for fighter in at.fighters]
 
     def scene(self) -> Scene:
-        if not self.combat.sees_fight:
-            return NO_FIGHT
-        at, last = self.at, self._scene
-        moments = self.time.moments_left() if self.combat.reads_moments else ()
-        if last is None or last.now is not at.now or last.moments != moments:
+        if self._scene:
+            return self._scene
+        at, scene, counts = self.at, NO_FIGHT, self.combat.reads_moments and self.has_rounds
+        if self.combat.sees_fight:
+            moments: Moments = () if not counts else tuple(MomentsLeft(at)) if self.hashes_scenes else MomentsLeft(at)
             seen = tuple(at.fighters), self.roster.sides, tuple(at.still_in), moments, at.now
-            last = self._scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
-        return last
+            scene = tuple.__new__(Scene, (*seen, tuple(at.shared), tuple(at.effects), *self._rest))
+        self._scene = None if counts and self.hashes_scenes else scene
+        return scene
 
     def refusal(self, problem: str) -> RuleError:
         return RuleError(problem, self.combat.name, self.combat.place)
@@ -126,21 +137,29 @@ class Referee:
 
     def _adopt(self, name: str, scene: Scene) -> None:
         """Take on all that an action or a trigger did to a scene."""
-        if scene is self._scene:
+        at, last = self.at, self._scene
+        if scene is last:
             return
-        at = self.at
         if self.watch:
             self.watch.adopting(scene)
-        at.shared, at.effects, self._scene = list(scene.shared), list(scene.effects), None
-        for index in list(compress(count(), map(is_not, scene.fighters, at.fighters))):
-            self._put(index, scene.fighters[index])
+        if last is None or scene.shared is not last.shared or scene.effects is not last.effects:
+            at.shared, at.effects, self._scene = list(scene.shared), list(scene.effects), None
+        if last is None or scene.fighters is not last.fighters:
+            for index in list(compress(count(), map(is_not, scene.fighters, at.fighters))):
+                self._put(index, scene.fighters[index])
         for number, time in scene.delays:
             self._delay(name, number - 1, time)
 
     def _put(self, index: int, fighter: Any) -> None:
+        fighters = self.at.fighters
         if self.watch:
-            self.watch.changed(index, self.at.fighters[index], fighter)
-        self.at.fighters[index], self._scene = fighter, None
+            self.watch.changed(index, fighters[index], fighter)
+        if not self.combat.in_place:
+            fighters[index], self._scene = fighter, None
+        elif fighter is fighters[index]:
+            return
+        else:
+            fighters[index].__dict__.update(fighter.__dict__)
         self._changed.add(index)
 
     def _delay(self, name: str, index: int, time: Number) -> None:
@@ -157,7 +176,7 @@ class Referee:
 
     def _wear(self, worn: Callable[..., Scene], *arguments: Any, **options: Any) -> None:
         """Let effects wear off as one of the functions of `wearing` says."""
-        if self.at.effects and (scene := worn(self.scene(), *arguments, **options)) is not self._scene:
+        if self.at.effects and (scene := worn(before := self.scene(), *arguments, **options)) is not before:
             self._adopt("", scene)
             self._tell("wears_off")
 
@@ -177,7 +196,7 @@ class Referee:
         is_down = self._holds(self.combat.down, index) if self.at.is_together else self.at.down[index]
         if is_down or self.roster.sides[index] not in self.at.live:
             return "down"
-        return "cannot_act" if self._holds(self.combat.cannot_act, index) else ""
+        return "cannot_act" if self.combat.cannot_act and self._holds(self.combat.cannot_act, index) else ""
 
     def _is_target(self, index: int) -> bool:
         at, combat = self.at, self.combat
@@ -189,7 +208,10 @@ class Referee:
 
     def _targets(self, index: int) -> list[int]:
         at, own = self.at, self.roster.sides[index]
-        foes = [foe for side in at.live if side != own for foe in at.standing[side]]
+        foes: list[int] = []
+        for side in at.live:
+            if side != own:
+                foes += at.standing[side]
         return list(filter(self._is_target, foes)) if at.is_together and self.has_turns else foes
 
     def _target(self, index: int, scene: Scene, among: list[int] | None = None) -> int:
@@ -201,8 +223,12 @@ class Referee:
         if score is None:
             return foes[0]
         charge(len(foes) * self.cost // 8)
-        me = fighters[index]
-        return max(foes, key=lambda foe: score(me, fighters[foe], scene, roller))
+        me, best, highest = fighters[index], -1, None
+        for foe in foes:
+            found = score(me, fighters[foe], scene, roller)
+            if best < 0 or found > highest:
+                best, highest = foe, found
+        return best
 
     def _waste(self, index: int, move: Move, foe: int, reason: str) -> None:
         self.wasted[self.roster.sides[index]][move] += 1
@@ -233,34 +259,46 @@ class Referee:
 
         It cannot if the fight is over, or if triggers must run first. Then the step `again` follows them.
         """
-        at, combat, roller, sees = self.at, self.combat, self.roller, self._status_sees_fight
-        unsettled = sees or bool(self._changed)
-        while unsettled:
-            suspects = at.everyone() if sees else at.those_in(sorted(self._changed))
+        if not (self._changed or self._status_sees_fight):
+            return True
+        at, combat, roller, sees, changed = self.at, self.combat, self.roller, self._status_sees_fight, self._changed
+        while True:
+            suspects = at.everyone() if sees else at.those_in(sorted(changed))
             scene = self.scene() if sees else NO_FIGHT
-            if down := combat.down:
-                turned = [index for index in suspects if down(at.fighters[index], scene, roller) != at.down[index]]
-                if turned and self._interrupt("down", list(filter(self._turn_over, turned)), again):
-                    return False
-            self._changed = set()
-            gone = [index for index in suspects if combat.out(at.fighters[index], scene, roller)]
+            if combat.down and not self._turn_any_over(suspects, scene, again):
+                return False
+            changed.clear()
+            gone = []
+            for index in suspects:
+                if combat.out(at.fighters[index], scene, roller):
+                    gone.append(index)
             for index in gone:
                 self._drop(index, "out")
             if self._can_be_unable:
                 for index in suspects if any(at.doing) else ():
                     self._lose_action(index)
             if gone and self._interrupt("out", gone, again):
+                changed.update(gone)
                 return False
-            unsettled = bool(self._changed or (sees and gone))  # One fighter's fall can put another out.
-            if unsettled:
-                charge(self.cost)
+            if not (changed or (sees and gone)):  # One fighter's fall can put another out.
+                break
+            charge(self.cost)
         if () in at.standing:
-            at.live = [side for side in at.live if at.standing[side]]
+            at.live = list(filter(at.standing.__getitem__, at.live))
         if len(at.live) < 2:
             self._end()
         return len(at.live) > 1
 
+    def _turn_any_over(self, suspects: list[int], scene: Scene, again: Task | None) -> bool:
+        """Put down those who have fallen, and get up those who have recovered. Say whether no trigger must run."""
+        at, down = self.at, self.combat.down
+        assert down
+        turned = [index for index in suspects if down(at.fighters[index], scene, self.roller) != at.down[index]]
+        return not (turned and self._interrupt("down", list(filter(self._turn_over, turned)), again))
+
     def _interrupt(self, event: str, fighters: list[int], again: Task | None) -> bool:
+        if event not in self._triggers:
+            return False
         tasks = [task for index in fighters for task in self._trigger_tasks(event, index)]
         if tasks and again:
             self._then(*tasks, again)
@@ -280,14 +318,17 @@ class Referee:
         at = self.at
         at.still_in[index] = at.down[index] = False
         at.doing[index], at.owed[index], at.left[index] = None, 0, 0
-        at.tied, self._scene = at.those_in(at.tied), None
+        at.tied, self._scene = at.tied and at.those_in(at.tied), None
         self._count_standing(index)
+        if why != "out":  # Its side may have lost.
+            self._changed.add(index)
         self._tell(why, index)
-        self._wear(wearing.drops, index + 1, has_rounds=self.has_rounds)
+        if at.effects:
+            self._wear(wearing.drops, index + 1, has_rounds=self.has_rounds)
 
     def _count_standing(self, index: int) -> None:
         at, side = self.at, self.roster.sides[index]
-        at.standing[side] = tuple([one for one in at.those_in(self.roster.members[side]) if not at.down[one]])
+        at.standing[side] = tuple(filterfalse(at.down.__getitem__, at.those_in(self.roster.members[side])))
 
     def _end(self) -> None:
         self.at.agenda[:] = [OVER]

@@ -6,8 +6,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import compress
-from typing import Any, Literal, NamedTuple, NoReturn, TypeAlias, TypeVar
+from itertools import compress, count
+from operator import is_not, itemgetter
+from typing import Any, Literal, NamedTuple, NoReturn, Protocol, TypeAlias, TypeVar
 
 from ..errors import RequirementError, RuleError, running_rules
 from ..kinds import key_of
@@ -21,8 +22,17 @@ from .merging import merged
 F = TypeVar("F", bound=Record)
 T = TypeVar("T")
 
+_Picking: TypeAlias = Callable[[tuple[Any, ...]], tuple[Any, ...]]
+
 Delays: TypeAlias = tuple[tuple[int, Number], ...]
 """The identity of each fighter that an action delayed, and by how much."""
+
+
+class Moments(Protocol):
+    """The moments that each fighter has left in the round."""
+
+    def __len__(self) -> int: ...
+    def __getitem__(self, index: int, /) -> int: ...
 
 
 class Note(NamedTuple):
@@ -49,7 +59,7 @@ class Scene(NamedTuple):
     fighters: tuple[Any, ...] = ()
     sides: tuple[int, ...] = ()
     still_in: tuple[bool, ...] = ()
-    moments: tuple[int, ...] = ()
+    moments: Moments = ()
     now: Number = 0
     shared: tuple[tuple[tuple[str, int], Any], ...] = ()  # Those that have changed, in order of name and side.
     effects: tuple[Effect, ...] = ()  # From the oldest.
@@ -60,14 +70,15 @@ class Scene(NamedTuple):
     delays: Delays = ()
     guests: tuple[Any, ...] = ()  # An action's arguments that are in no fight.
     reacting: bool = False  # Whether a trigger that can lead back to itself is running.
+    unsettled: Any = None  # Where fighters change in place: the clock's set of those whose status may have changed.
 
     # What rules can ask.
 
     def allies(self, fighter: F) -> tuple[F, ...]:
-        return self._others(fighter, same_side=True)
+        return _others(self.sides, self.still_in, fighter._identity - 1, True)(self.fighters)
 
     def foes(self, fighter: F) -> tuple[F, ...]:
-        return self._others(fighter, same_side=False)
+        return _others(self.sides, self.still_in, fighter._identity - 1, False)(self.fighters)
 
     def moments_left(self, fighter: Record) -> int:
         return self.moments[fighter._identity - 1] if 0 < fighter._identity <= len(self.moments) else 0
@@ -88,12 +99,6 @@ class Scene(NamedTuple):
         if not 0 < fighter._identity <= len(self.fighters):
             return True
         return self.still_in[fighter._identity - 1] and not (self.unable and self.unable(fighter, self))
-
-    def _others(self, fighter: F, same_side: bool) -> tuple[F, ...]:
-        own = fighter._identity - 1
-        if not 0 <= own < len(self.fighters):
-            return ()
-        return tuple(compress(self.fighters, _among_them(self.sides, self.still_in, own, same_side)))
 
     # Fighters.
 
@@ -153,6 +158,15 @@ class Scene(NamedTuple):
             fields[0] = tuple(fighters)
             return _new(Scene, fields)
         return self._replace(guests=tuple([fighter if one._identity == number else one for one in self.guests]))
+
+    def becoming(self, scene: Scene) -> Scene:
+        """Where fighters change in place: a later scene, with its copies written into this one's fighters."""
+        if scene.fighters is self.fighters:
+            return scene
+        for index in compress(count(), map(is_not, scene.fighters, self.fighters)):
+            self.fighters[index].__dict__.update(scene.fighters[index].__dict__)
+            self.unsettled.add(index)
+        return scene._having(_FIGHTERS, self.fighters)
 
     def delaying(self, delays: Delays) -> Scene:
         charge(len(self.delays))
@@ -349,14 +363,17 @@ class Scene(NamedTuple):
 
 NO_FIGHT = Scene()
 _new = tuple.__new__
-_NOTES, _DELAYS = map(Scene._fields.index, ("notes", "delays"))
+_FIGHTERS, _NOTES, _DELAYS = map(Scene._fields.index, ("fighters", "notes", "delays"))
 
 
 @lru_cache(maxsize=256)
-def _among_them(sides: tuple[int, ...], still_in: tuple[bool, ...], own: int, same_side: bool) -> bytes:
-    """Whether each fighter is an ally, or else a foe, of one."""
-    places = enumerate(zip(sides, still_in, strict=True))
-    return bytes([is_in and (side == sides[own]) == same_side and index != own for index, (side, is_in) in places])
+def _others(sides: tuple[int, ...], still_in: tuple[bool, ...], own: int, same_side: bool) -> _Picking:
+    """What picks one fighter's allies, or else its foes, from all the fighters."""
+    places = enumerate(zip(sides, still_in, strict=True)) if 0 <= own < len(sides) else ()
+    found = [index for index, (side, is_in) in places if is_in and (side == sides[own]) == same_side and index != own]
+    if len(found) > 1:
+        return itemgetter(*found)
+    return itemgetter(slice(found[0], found[0] + 1) if found else slice(0))
 
 
 def _name_of(fighter: Record) -> str:

@@ -2,6 +2,7 @@
 # rulec wrote _runtime/fight/timekeeping.py
 """The two ways of keeping time: in rounds of moments, or along a timeline."""
 
+from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from typing import Any
 
@@ -25,7 +26,7 @@ class Rounds:
         at = self._at
         while at.later:
             moment, group = at.later.pop()
-            if still_in := at.those_in(group):
+            if still_in := [*group] if len(group) == 1 and at.still_in[group[0]] else at.those_in(group):
                 at.pass_number, at.moment = (-moment[0], moment[1]) if type(moment) is tuple else (None, moment)
                 return still_in
         at.moment = at.pass_number = None
@@ -39,13 +40,6 @@ class Rounds:
             return True
         at.owed[index] -= 1
         return False
-
-    def moments_left(self) -> tuple[int, ...]:
-        at = self._at
-        if not (any(at.owed) or any(at.doing)):
-            return tuple(at.left)
-        free = zip(at.left, at.owed, at.doing, strict=True)
-        return tuple([max(0, int(left - owed - (doing.recovery if doing else 0))) for left, owed, doing in free])
 
     def span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
         """What an action's fighter waits from now until it lands, and from then on, if its times are allowed."""
@@ -95,9 +89,6 @@ class Timeline:
     def use_moment(self, index: int) -> bool:
         return not self._at.doing[index] and self.is_due(index)  # It may have been delayed since this moment began.
 
-    def moments_left(self) -> tuple[int, ...]:
-        return ()
-
     def span(self, move: Move, windup: Number, takes: Number, recovery: Number) -> tuple[Number, Number]:
         lead = windup + takes
         if windup < 0 or takes < 0 or recovery < 0 or not (lead or recovery):
@@ -112,6 +103,23 @@ class Timeline:
 
     def is_due(self, index: int) -> bool:
         return self._at.owed[index] == self._at.now
+
+
+class MomentsLeft:
+    """The moments of this round in which each fighter will be free to act, worked out when they are asked for."""
+
+    def __init__(self, at: Position) -> None:
+        self._at = at
+
+    def __len__(self) -> int:
+        return len(self._at.left)
+
+    def __getitem__(self, index: int) -> int:
+        at, doing = self._at, self._at.doing[index]
+        return max(0, int(at.left[index] - at.owed[index] - (doing.recovery if doing else 0)))
+
+    def __iter__(self) -> Iterator[int]:
+        return map(self.__getitem__, range(len(self)))
 
 
 def _bad_times(combat: Combat[Any], move: Move, times: tuple[Number, Number, Number], needed: str) -> RuleError:

@@ -2,8 +2,8 @@
 # rulec wrote _runtime/fight/turns.py
 """A fighter's turn, from its budgets coming back to its saves."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 from ..errors import RequirementError
 from ..limits import charge
@@ -19,18 +19,25 @@ SETTLE: Task = (Phase.SETTLE, -1, None)
 _ONCE: Sequence[tuple[Any, ...]] = ((),)
 _ACT, _CHOOSE, _BEGIN = Phase.ACT, Phase.CHOOSE, Phase.BEGIN  # Python 3.11 is slow to look a member up.
 
+Chosen: TypeAlias = tuple[Move, int, tuple[Any, ...], bool]
+"""A move, its foe, its extras, and whether the turn goes on after it."""
+
 
 class Turns(Acting):
     """A referee who can also run a turn."""
 
+    runs_on: bool  # Whether nothing looks at the position between steps, so that one may take the next.
+
     def _start_turn(self, index: int) -> None:
         at, refresh = self.at, self.combat.refresh
-        self._wear(wearing.turn_starts, index + 1)
+        if at.effects:
+            self._wear(wearing.turn_starts, index + 1)
         if refresh:
             self._put(index, refresh(at.fighters[index], self.scene(), self.roller))
             if at.effects:
                 self._adopt("", self.scene().settled())
-        self._tell("turn", index)
+        if self.watch:
+            self.watch.event("turn", index)
         if index not in self._turn_tasks:
             start, end = (self._trigger_tasks(event, index) for event in ("turn_start", "turn_end"))
             tasks = [*_settling(start), (Phase.ACT, index, None), *_settling(end), (Phase.TURN_END, index, None)]
@@ -45,7 +52,10 @@ class Turns(Acting):
         if why := self._why_unable(index):
             self._tell("pass", index, value=None if at.taken else why)
         elif not at.is_together or self._targets(index):
-            at.agenda.append((_CHOOSE, index, None))
+            if self.runs_on:
+                self._choose(index, None)
+            else:
+                at.agenda.append((_CHOOSE, index, None))
 
     def _end_turn(self, index: int, _: None) -> None:
         at = self.at
@@ -54,6 +64,8 @@ class Turns(Acting):
             if at.still_in[index] and not at.took_time:
                 self.time.hold(index, 1)
         at.taken, at.took_time, at.barred, at.thrown = 0, False, [], []
+        if not at.effects:
+            return
         self._wear(wearing.turn_ends, index + 1)
         if at.effects and at.still_in[index]:
             own = [one for one in at.effects if one.timer.has_save and one.owner == index + 1 and not one.timer.shared]
@@ -74,78 +86,83 @@ class Turns(Acting):
 
     def _choose(self, index: int, foe: int | None) -> None:
         """Let the combat's own lines choose an action, and a foe unless one is given."""
-        combat, fighters, scene = self.combat, self.at.fighters, self.scene()
+        combat, scene = self.combat, self._scene or self.scene()
         if combat.turn:
-            self._follow_preferences(index, foe, scene)
-            return
-        assert combat.tactic
-        if foe is None:
-            foe = self._target(index, scene)
-        move, extras = combat.tactic(fighters[index], fighters[foe], scene, self.roller)
-        self.at.agenda.append((_BEGIN, index, (move, foe, extras, False)))
+            chosen = self._preferred(index, foe, scene)
+        else:
+            assert combat.tactic
+            if foe is None:
+                foe = self._target(index, scene)
+            move, extras = combat.tactic(self.at.fighters[index], self.at.fighters[foe], scene, self.roller)
+            chosen = move, foe, extras, False
+        if not chosen:
+            self._tell("pass", index, value=None if self.at.taken else "nothing")
+        elif self.runs_on:
+            self._begin(index, chosen)
+        else:
+            self.at.agenda.append((_BEGIN, index, chosen))
 
-    def _follow_preferences(self, index: int, target: int | None, scene: Scene) -> None:
-        """Choose the first line of `turn` that is possible. The `target` is worked out only when a line needs it."""
-        fighters, roller = self.at.fighters, self.roller
-        me = fighters[index]
-
-        def aim() -> int:
-            nonlocal target
-            target = self._target(index, scene) if target is None else target
-            return target
-
+    def _preferred(self, index: int, target: int | None, scene: Scene) -> Chosen | None:
+        """The first line of `turn` that is possible. The `target` is worked out only when a line needs it."""
+        fighters, roller, thrown = self.at.fighters, self.roller, self.at.thrown
+        me, earlier = fighters[index], thrown[:]
         for number, line in enumerate(self.combat.turn):
-            reads, items = line.read_foe, _ONCE
+            items = _ONCE
             if line.items:
-                items = line.items(me, fighters[aim()] if "items" in reads else me, scene, roller)
+                if target is None and "items" in line.read_foe:
+                    target = self._target(index, scene)
+                items = line.items(me, me if target is None else fighters[target], scene, roller)
                 if len(items) > 1:
                     charge(len(items) * self.cost // 8)
+                    earlier = thrown  # Two of its items may be the same.
             for item in items:
-                if line.test_rolls:
-                    if not self._thrown_once(number, item, me, aim, scene):
+                if test := line.test:
+                    key = line.test_rolls and (number, item and seated(item, fighters))
+                    holds = _given(earlier, key) if key and earlier else None  # An `if` rolls only once a turn.
+                    if holds is None:
+                        if target is None and "test" in line.read_foe:
+                            target = self._target(index, scene)
+                        foe = me if target is None else fighters[target]
+                        holds = test(me, foe, *item, scene, roller) if item else test(me, foe, scene, roller)
+                        if key:
+                            thrown.append((key, holds))
+                    if not holds:
                         continue
-                elif line.test and not line.test(me, fighters[aim()] if "test" in reads else me, *item, scene, roller):
-                    continue
-                if self._try(line, index, aim, item, scene):
-                    return
-        self._tell("pass", index, value=None if self.at.taken else "nothing")
+                chosen, target = self._try(line, index, target, item, scene)
+                if chosen:
+                    return chosen
+        return None
 
-    def _thrown_once(self, number: int, item: Any, me: Any, aim: Callable[[], int], scene: Scene) -> bool:
-        """Whether a line's `if`, which throws dice, holds in this turn."""
-        at, line = self.at, self.combat.turn[number]
-        assert line.test
-        key = number, item and seated(item, at.fighters)
-        for thrown, holds in at.thrown:
-            if thrown == key:
-                return holds
-        holds = line.test(me, at.fighters[aim()] if "test" in line.read_foe else me, *item, scene, self.roller)
-        at.thrown.append((key, holds))
-        return holds
-
-    def _try(self, line: Preference, index: int, aim: Callable[[], int], item: Any, scene: Scene) -> bool:
-        """Choose a line's action, if it is possible."""
-        fighters, reads, foe = self.at.fighters, line.read_foe, None
+    def _try(
+        self, line: Preference, index: int, target: int | None, item: Any, scene: Scene
+    ) -> tuple[Chosen | None, int | None]:
+        """A line's action, if it is possible; and the target, if that is known by now."""
+        fighters, foe = self.at.fighters, None
         me = fighters[index]
         if line.foe:
-            foe = line.foe(me, fighters[aim()] if "foe" in reads else me, *item, scene, self.roller)._identity - 1
+            if target is None and "foe" in line.read_foe:
+                target = self._target(index, scene)
+            foe = line.foe(me, me if target is None else fighters[target], *item, scene, self.roller)._identity - 1
             if not 0 <= foe < len(fighters):
                 raise self.refusal("A line of `turn` gives a foe who is not in this fight. Pick one from foes(me).")
             if not self.at.still_in[foe]:
-                return False
-        if foe is None and "plan" in reads:
-            foe = aim()
-        move, extras = line.plan(me, fighters[index if foe is None else foe], *item, scene, self.roller)
+                return None, target
+        elif "plan" in line.read_foe:
+            foe = target = self._target(index, scene) if target is None else target
+        move, extras = line.plan(me, me if foe is None else fighters[foe], *item, scene, self.roller)
         if not move.needs_foe:
             foe = index
         elif foe is None and move.opens and (move.opens_reads is None or "foe" in move.opens_reads):
-            foe = aim()
+            foe = target = self._target(index, scene) if target is None else target
         try:
             goes_on = self.opening(index, move, index if foe is None else foe, extras, scene)
         except RequirementError:
-            return False
-        if goes_on is not None:
-            self.at.agenda.append((_BEGIN, index, (move, aim() if foe is None else foe, extras, goes_on)))
-        return goes_on is not None
+            return None, target
+        if goes_on is None:
+            return None, target
+        if foe is None:
+            foe = self._target(index, scene) if target is None else target
+        return (move, foe, extras, goes_on), target
 
     def opening(self, index: int, move: Move, foe: int, extras: tuple[Any, ...] | None, scene: Scene) -> bool | None:
         """Whether a turn goes on after an action. If that is impossible: RequirementError, or from quick code None."""
@@ -200,16 +217,16 @@ class Turns(Acting):
             return failure.reason or "A requirement is not met"
         return None
 
-    def _begin(self, index: int, chosen: tuple[Move, int, tuple[Any, ...], bool]) -> None:
+    def _begin(self, index: int, chosen: Chosen) -> None:
         at, (move, foe, extras, goes_on) = self.at, chosen
         if self.has_turns:
             at.taken += 1
             at.took_time = not goes_on
-        if at.taken > MOST_ACTIONS:
-            raise self.refusal(
-                f"A turn has had more than {MOST_ACTIONS} actions, and the last was {move.name}. "
-                "Check that it uses up the budget that it spends from."
-            )
+            if at.taken > MOST_ACTIONS:
+                raise self.refusal(
+                    f"A turn has had more than {MOST_ACTIONS} actions, and the last was {move.name}. "
+                    "Check that it uses up the budget that it spends from."
+                )
         if not goes_on:
             self._start(index, move, foe, extras)
             return
@@ -218,6 +235,11 @@ class Turns(Acting):
         elif move.pace == "free":
             at.barred.append((move.name, "It can be taken only once a turn"))
         at.agenda += ((_ACT, index, None), SETTLE)
+
+
+def _given(thrown: list[tuple[Any, bool]], key: object) -> bool | None:
+    """What an `if` that rolls has given in this turn, if it has been asked."""
+    return next((holds for asked, holds in thrown if asked == key), None)
 
 
 def _settling(tasks: list[Task]) -> list[Task]:

@@ -233,7 +233,11 @@ def clamp(value: Any, low: Any, high: Any, place: str = "") -> Any:
     """The value, or the end that it has passed."""
     if low > high:
         raise RuleError(f"Cannot clamp between {low} and {high}: the low end is above the high end.", place=place)
-    return low if value < low else high if high < value else value
+    if value < low:  # Quicker than `min` and `max`.
+        return low
+    if high < value:
+        return high
+    return value
 
 
 def with_chances(first: Any, *rest: tuple[str, Any], place: str = "") -> Any:

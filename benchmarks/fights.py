@@ -1,16 +1,17 @@
 """Simulated fights of the shipped games, beside the first release and beside a loop written by hand."""
 
-import json
 import math
 import multiprocessing
 import random
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import permutations
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import rulec
@@ -18,18 +19,35 @@ from benchmarks.harness import ROOT, Comparison, best_time, peak_memory, report
 from benchmarks.release import first_release
 
 TURNS = 3  # The two sides take turns, and each keeps its best time.
+SEEDS = range(1, 13)  # Against the first release they take a turn for each of these, and all turns count.
 FIGHTS = {
-    "Traveller, one against five": ("traveller/house", "melee", 3000, "fighter_r", "[brawler for n in 1..5]"),
-    "Palladium, boxer against master": ("palladium/house", "melee", 600, "boxer", "master"),
-    "Shadowrun, wrestler against bouncer": ("shadowrun/house", "melee", 2000, "wrestler", "bouncer"),
+    "Traveller, one against five": ("traveller/house", "melee", 1000, "fighter_r", "[brawler for n in 1..5]"),
+    "Palladium, boxer against master": ("palladium/house", "melee", 200, "boxer", "master"),
+    "Shadowrun, wrestler against bouncer": ("shadowrun/house", "melee", 600, "wrestler", "bouncer"),
 }
-PARTY = ("fifth_edition/base", "battle", 300, "party", "ogre + 8 * goblin")
+PARTY = ("fifth_edition/base", "battle", 100, "party", "ogre + 8 * goblin")
 DUELS = 10_000
 
 
-def simulated(root: Path, fight: tuple[Any, ...]) -> dict[str, float]:
-    command = [sys.executable, "-P", ROOT / "benchmarks/peers/fights.py", root, *fight]
-    return json.loads(subprocess.check_output(list(map(str, command))))
+@contextmanager
+def simulator(root: Path, fight: tuple[Any, ...]) -> Iterator[Callable[[int], float]]:
+    """The seconds of one fight from a seed, in a process of the rulec that lies under `root`."""
+    command = [sys.executable, "-P", ROOT / "benchmarks/peers/fights.py", root, *map(str, fight)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as child:
+
+        def seconds(seed: int) -> float:
+            assert child.stdout
+            print(seed, file=child.stdin, flush=True)
+            return float(child.stdout.readline())
+
+        yield seconds
+
+
+def in_turns(ours: tuple[Any, ...], first: Path, theirs: tuple[Any, ...]) -> tuple[float, float]:
+    """Each side's mean time. Short turns make both feel any change in the machine's speed."""
+    with simulator(ROOT, ours) as one, simulator(first, theirs) as other:
+        pairs = [(one(seed), other(seed)) for seed in SEEDS]
+    return fmean(pair[0] for pair in pairs), fmean(pair[1] for pair in pairs)
 
 
 def duels_by_hand(runs: int) -> float:
@@ -76,18 +94,18 @@ def clock_time(work: Callable[[], object]) -> float:
 
 
 def against_first_release() -> list[Comparison]:
-    comparisons = []
     with first_release() as first:
-        for work, fight in FIGHTS.items():
-            pairs = [(simulated(ROOT, fight)["seconds"], simulated(first, fight)["seconds"]) for _ in range(TURNS)]
-            comparisons.append(Comparison(work, "the first release", *map(min, zip(*pairs, strict=True)), at_least=2.5))
+        comparisons = [
+            Comparison(work, "the first release", *in_turns(fight, first, fight), at_least=2.5)
+            for work, fight in FIGHTS.items()
+        ]
+        party = in_turns(PARTY, first, FIGHTS["Palladium, boxer against master"])
     ours, theirs = (math.prod(getattr(each, side) for each in comparisons) ** (1 / 3) for side in ("ours", "theirs"))
-    party = min(simulated(ROOT, PARTY)["seconds"] for _ in range(TURNS))
     work = "Fifth edition, the party against an ogre and 8 goblins"
     return [
         *comparisons,
         Comparison("Those three, geometric mean", "the first release", ours, theirs, at_least=4),
-        Comparison(work, "the first release's Palladium duel", party, comparisons[1].theirs, at_most=2),
+        Comparison(work, "the first release's Palladium duel", *party, at_most=2),
     ]
 
 

@@ -1,6 +1,8 @@
-"""Times `simulate` in whichever rulec lies under the given folder, on that folder's own rulebooks."""
+"""Times `simulate` in whichever rulec lies under the given folder, on that folder's own rulebooks.
 
-import json
+It reads a seed from each line of its input, and answers with the CPU seconds of one fight.
+"""
+
 import sys
 import time
 
@@ -12,8 +14,7 @@ import rulec  # noqa: E402
 assert rulec.__file__.startswith(root)
 rules = rulec.load(f"{root}/rulebooks/{book}.rulec")
 rules.simulate(combat, *sides, runs=1, seed=0)  # This compiles the rules.
-start = time.process_time()
-counts = rules.simulate(combat, *sides, runs=int(runs), seed=1)
-seconds = (time.process_time() - start) / counts.runs
-actions = sum(sum(used.values()) for used in counts.used) / counts.runs
-print(json.dumps({"seconds": seconds, "won": counts.wins[0] / counts.runs, "actions": actions}))
+for seed in sys.stdin:
+    start = time.process_time()
+    counts = rules.simulate(combat, *sides, runs=int(runs), seed=int(seed))
+    print((time.process_time() - start) / counts.runs, flush=True)

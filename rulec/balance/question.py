@@ -73,6 +73,12 @@ class Question:
         return expr
 
     @property
+    def warnings(self) -> list[Diagnostic]:
+        found: list[Diagnostic] = []
+        self.book.expression(self.text, throw=True, names=self.free, warn=found.extend)
+        return found
+
+    @property
     def free(self) -> Mapping[str, ir.Type]:
         return {loop.name: loop.type for loop in self.loops if loop.name not in self.book.ir.constants}
 

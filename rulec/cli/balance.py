@@ -89,6 +89,7 @@ def command(
 
     try:
         question = read_question(open_rulebook(book_path, settings), " ".join(words), loops)
+        print_diagnostics(question.warnings)
         found = so_far(lambda: balance(question, target, runs, seed), show, "Balancing", workers)
     except QuestionError as error:
         raise click.UsageError(str(error)) from None

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from rulec.cli.options import BookPath, among_option, json_option, limit_option, seed_option, warn_of, workers_option
-from rulec.cli.output import echo_lines, long_numbers, print_data, print_json
+from rulec.cli.output import echo_lines, long_numbers, print_data, print_diagnostics, print_json
 from rulec.cli.waiting import so_far
 from rulec.diff import Difference, compare
 from rulec.diff.formats import as_data, markdown_lines, text_lines
@@ -71,4 +71,6 @@ def command(
 
     before, after = warn_of(*(open_book(path, FileLoader([old, new])) for path in (old, new)))
     asked = [asked_of_both(before, after, text, among) for text in questions]
+    for each in asked:
+        print_diagnostics(each.warnings)
     so_far(lambda: compare(before.session, after.session, asked, runs, seed), show, "Comparing", workers)

@@ -8,7 +8,7 @@ from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 from rulec import ir
-from rulec.diagnostics import RulebookError
+from rulec.diagnostics import Diagnostic, RulebookError
 from rulec.diff.figures import FAILED, chance_figure, figure_of, figures_of, paired, with_bounds
 from rulec.diff.model import TOO_BIG, Comparison, Figure, Movement
 from rulec.evaluate.estimating import Estimator, Reading
@@ -28,6 +28,7 @@ class Question(NamedTuple):
     text: str
     old: tuple[Session, ir.Expr] | str
     new: tuple[Session, ir.Expr] | str
+    warnings: Sequence[Diagnostic] = ()
 
 
 def answer_both(question: Question, runs: int | None, seed: int) -> Comparison:

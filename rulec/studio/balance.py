@@ -7,7 +7,7 @@ from rulec.balance.question import QuestionError, read_question
 from rulec.balance.result import Balance
 from rulec.balance.search import balance
 from rulec.report.statistics import as_float
-from rulec.studio.project import Answer, Json, Question, refusal, without_flags
+from rulec.studio.project import Answer, Json, Question, doubts, refusal, without_flags
 from rulec.studio.sampling import seed_of
 
 _FIRST_RUNS = 32
@@ -18,9 +18,10 @@ def _search(question: Question) -> Json:
     target, runs, seed = question.get("target"), question.whole("runs", 2), seed_of(question)
     try:
         asked = read_question(question.book, question["expression"], question["loops"])
+        warnings = {"warnings": doubts(asked.warnings)}
         found = balance(asked, None, min(runs or _FIRST_RUNS, _FIRST_RUNS), seed)
-        question.report({"done": 0, "total": 0, "sofar": _shown(found, question)})
-        return _shown(balance(asked, target, runs, seed) if found.runs or target else found, question)
+        question.report({"done": 0, "total": 0, "sofar": _shown(found, question) | warnings})
+        return _shown(balance(asked, target, runs, seed) if found.runs or target else found, question) | warnings
     except QuestionError as error:
         raise refusal(str(error)) from None
 

@@ -6,7 +6,7 @@ from rulec.diff.model import Figure
 from rulec.evaluate.session import Session
 from rulec.project.comparing import asked_of_both
 from rulec.report.statistics import as_float
-from rulec.studio.project import Answer, Json, Question, without_flags
+from rulec.studio.project import Answer, Json, Question, doubts, without_flags
 from rulec.studio.sampling import seed_of
 
 
@@ -30,6 +30,7 @@ def _compare(question: Question) -> Json:
         "changes": [{"change": each.change, "name": named(each), "details": each.details} for each in found.changes],
         "charts": figures[: len(found.charts)],
         "questions": figures[len(found.charts) :],
+        "warnings": doubts(warning for each in asked for warning in each.warnings),
         "breaks": found.breaks,
         "markdown": "\n".join([*markdown_lines(found), ""]),
     }

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -120,6 +120,11 @@ def refusal(message: str, fix: str = "") -> RulebookError:
 def without_flags(text: str) -> str:
     """A report's sentence for the page, which has boxes where the command has flags."""
     return re.sub(r"--(seed|runs)\b", r"\1", text)
+
+
+def doubts(warnings: Iterable[Diagnostic]) -> list[str]:
+    """The warnings of a typed question, as sentences."""
+    return [safe(f"{warning.message} {warning.fix}") for warning in warnings]
 
 
 Answer: TypeAlias = Callable[[Question], Any]

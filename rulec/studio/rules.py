@@ -24,7 +24,7 @@ from rulec.runtime.numbers import Percent
 from rulec.runtime.roller import Roller
 from rulec.runtime.values import default_label, to_source, to_text
 from rulec.studio.parts import USUAL_TIMES, Part, by_interest, charted_parts, entries_of, is_listed_whole, result_parts
-from rulec.studio.project import Answer, Json, Question, refusal
+from rulec.studio.project import Answer, Json, Question, doubts, refusal
 from rulec.studio.sampling import in_stages, seed_of
 from rulec.words import counted, decimal_text, percent_text
 
@@ -170,8 +170,7 @@ def _odds(question: Question) -> Json:
                 too_big = {"bars": [], "notes": ["This has too many outcomes to work out."]}
                 label = ": ".join(map(default_label, field.split("."))) if field else ""
                 charts.append({"title": text, "field": label} | (too_big if found is None else _chart(found)))
-        warnings = [safe(f"{warning.message} {warning.fix}") for warning in asked.warnings]
-        return {"charts": charts, "warnings": warnings, "seed": str(seed) if runs else None}
+        return {"charts": charts, "warnings": doubts(asked.warnings), "seed": str(seed) if runs else None}
 
     return in_stages(question, runs, work) if runs else work(0)
 

@@ -117,9 +117,12 @@ def test_wrong_usage(rulec, flags):
     assert rulec("odds", "d6", *flags).exit_code == 2
 
 
-@pytest.mark.parametrize("command", ["odds", "eval"])
+@pytest.mark.parametrize(
+    "command",
+    [["odds"], ["eval"], ["balance", "-b", SKIRMISH, "--for", "target in 7..8"], ["diff", SKIRMISH, SKIRMISH]],
+)
 def test_a_typed_pool_that_is_compared_as_a_total_gets_a_warning(rulec, command):
-    result = rulec(command, "roll 6d6>=5", "--json")
-    assert "always true" in result.stderr and "count(face >= 5 for face in roll each 6d6)" in result.stderr
+    result = rulec(*command, "roll 6d6>=5", "--json")
+    assert result.stderr.count("always true") == 1 and "count(face >= 5 for face in roll each 6d6)" in result.stderr
     assert result.exit_code == 0 and json.loads(result.stdout)
-    assert rulec(command, "roll 6d6>=15").stderr == ""
+    assert rulec(*command, "roll 6d6>=15").stderr == ""

@@ -195,6 +195,14 @@ def test_balance_and_changes(tour):
     changed = Page("easy.rulec").ask("diff.compare", path="skirmish.rulec", expressions=["2d6 >= target"])
     assert [each["details"][0][1:] for each in changed["changes"]] == [["8", "7"]]
     assert changed["questions"][0]["numbers"] == [[[15 / 36, True], [21 / 36, True]]]
+    assert found["warnings"] == changed["warnings"] == []
+
+
+def test_balance_and_changes_warn_of_a_pool_that_is_compared_as_a_total(tour):
+    asked = Page("house.rulec")
+    (varied,) = asked.ask("balance.search", expression="6d6>=5", loops=["target in 7..8"])["warnings"]
+    (changed,) = asked.ask("diff.compare", path="skirmish.rulec", expressions=["6d6>=5"])["warnings"]
+    assert varied == changed and "always true" in varied
 
 
 def test_downloads_are_named_for_their_rulebook_and_layout(tour):

@@ -353,6 +353,9 @@ def test_every_view_works_on_a_phone(visit, serve):
     page.get_by_role("tab", name="Balance").tap()
     page.get_by_role("button", name="Try them").tap()
     expect(page.locator("#view-balance tbody tr").first).to_have_text("041.67%")  # 15 throws in 36 reach 8.
+    page.fill("#balance-expression", "6d6>=5 and skill > 0")
+    page.get_by_role("button", name="Try them").tap()
+    expect(page.locator("#view-balance .doubt")).to_contain_text("always true")
     assert fits(page)
 
     page.get_by_role("tab", name="Changes").tap()

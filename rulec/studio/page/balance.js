@@ -42,6 +42,7 @@ export function balance(studio) {
           "chart",
         );
     return [
+      found.warnings.map((/** @type {string} */ warning) => el("p", { className: "doubt" }, warning)),
       card(
         found.title,
         [...found.notes.slice(1), ...found.notes.slice(0, 1)].map((/** @type {string} */ note) =>

@@ -59,6 +59,7 @@ export function diff(studio) {
       el("li", {}, el("code", {}, name), `: ${reason}.`),
     );
     return [
+      found.warnings.map((/** @type {string} */ warning) => el("p", { className: "doubt" }, warning)),
       found.questions.map(figureCard),
       card(found.title, found.changes.length ? changes : el("p", {}, "The rules are the same.")),
       found.charts.map(figureCard),
